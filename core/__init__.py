@@ -1,0 +1,1 @@
+"""Earmark without a window: everything here runs from a script or a notebook."""

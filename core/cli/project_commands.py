@@ -1,0 +1,48 @@
+"""Commands that fill a project or write one out."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from .console import progress_bar, say, skipping
+from .options import OutputFolder, Overwrite
+
+
+def demo(folder: Annotated[Path, Argument(help="Where to write.")], overwrite: Overwrite = False) -> None:
+    """Write the synthetic demo set, one folder a class."""
+    from ..dataset.demo import write_demo
+
+    with progress_bar() as progress:
+        files = write_demo(folder, overwrite=overwrite, progress=progress)
+    say(f"Wrote {files} synthetic sounds to {folder}.")
+
+
+def import_(
+    project: Annotated[Path, Argument(help="The project's folder; made if need be.")],
+    paths: Annotated[list[Path], Argument(help="Audio files, folders and manifests.")],
+    link: Annotated[bool, Option("--link", help="Leave the audio where it is.")] = False,
+) -> None:
+    """Add sounds to a project."""
+    from ..project.importing import import_paths
+    from ..project.project import Project
+
+    with Project(project, create=True) as opened, skipping() as problems:
+        with progress_bar() as progress:
+            report = import_paths(opened, paths, link, progress)
+        problems += report.problems
+        say(*report.notes, report.summary())
+
+
+def export(
+    project: Annotated[Path, Argument(help="The project's folder.")],
+    output: OutputFolder,
+    kind: Annotated[Literal["csv"], Option("--format", help="What to write.")] = "csv",
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a project's tokens for other programs."""
+    from ..project.exporting import export_csv
+    from ..project.project import Project
+
+    with Project(project, read_only=True) as opened:
+        say(f"Wrote {export_csv(opened.contents.token_list(), output, overwrite)}.")

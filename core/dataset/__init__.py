@@ -1,0 +1,1 @@
+"""Tokens in memory, their groups and splits, and the feature cache."""

@@ -1,0 +1,93 @@
+"""A token: one sound, as a span of one channel of a recording."""
+
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..audio.clip import Clip, strongest_channel
+from ..common import limits
+from ..common.errors import EarmarkError
+from .recording import Recording, describe
+
+Status = Literal["", "unheard", "background", "proposed"]
+
+
+class Token(NamedTuple):
+    recording: Recording
+    start: float
+    end: float
+    """Seconds into the recording."""
+    label: str = ""
+    channel: int | None = None
+    """Counted from 0. None is whichever is strongest within the span."""
+    low: float | None = None
+    high: float | None = None
+    """The band of the sound in Hz, if the operator gave one."""
+    group: str = ""
+    """Empty for the default group, which is the recording."""
+    fold: str = ""
+    note: str = ""
+    status: Status = ""
+    """unheard: labelled in bulk, so trained on but never tested. proposed: a span not yet accepted."""
+    proposal: str = ""
+    confidence: float | None = None
+    """The class that a model or a take suggested, and the model's confidence in it."""
+    source: str = ""
+    """The file that it came from, where that is a duplicate of its recording under another name."""
+    id: int = 0
+
+    @property
+    def duration(self) -> float:
+        return self.end - self.start
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """The first frame, and one past the last. Never empty."""
+        recording = self.recording
+        first = min(round(self.start * recording.rate), recording.frames - 1)
+        return first, min(max(round(self.end * recording.rate), first + 1), recording.frames)
+
+    @property
+    def name(self) -> str:
+        file = self.source or self.recording.name
+        return file if self.span == (0, self.recording.frames) else f"{file} at {self.start:.3f} s"
+
+    @property
+    def audio_key(self) -> str:
+        """Equal for tokens that hold the same samples."""
+        return f"{self.recording.digest} {self.span} {self.channel}"
+
+    @property
+    def is_testable(self) -> bool:
+        return bool(self.label) and self.status != "unheard"
+
+    def frames(self) -> np.ndarray:
+        """Every channel of the span."""
+        if self.duration > limits.TOKEN_SECONDS:
+            raise EarmarkError(f"{self.name}: is longer than the {limits.TOKEN_SECONDS} s that a token may last")
+        frames = self.recording.read(*self.span)
+        if len(frames) == 0:
+            raise EarmarkError(f"{self.name}: the file ends before this token starts")
+        return frames
+
+    def clip(self) -> Clip:
+        frames = self.frames()
+        channel = strongest_channel(frames) if self.channel is None else self.channel
+        return Clip(frames[:, channel], self.recording.rate)
+
+
+def whole_file(path: Path | str) -> Token:
+    recording, _ = describe(Path(path))
+    return Token(recording, 0.0, recording.duration)
+
+
+def class_names(tokens: Iterable[Token]) -> tuple[str, ...]:
+    return tuple(sorted({token.label for token in tokens} - {""}))
+
+
+def clean_label(text: str) -> str:
+    """One line in one Unicode form, so that names which look the same are the same."""
+    return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))

@@ -1,0 +1,1 @@
+"""Signal processing: frames, LPC, distortion measures, spectra and event detection."""

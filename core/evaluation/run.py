@@ -1,0 +1,83 @@
+"""A run: one evaluation, with everything needed to read it and to repeat it."""
+
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from .metrics import ClassFigures, class_figures, confusion_matrix, wilson_interval
+
+
+class Run(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    method: str
+    settings: dict[str, Any]
+    split: str
+    seed: int
+    classes: list[str]
+    names: list[str]
+    """Of the tested tokens. The next three lists are in the same order."""
+    token_ids: list[int]
+    truth: list[int]
+    predicted: list[int]
+    training_seconds: float
+    """For one fold, on average, once the features are known."""
+    classifying_seconds: float
+    """For one token, likewise."""
+    synthetic: bool
+    optimistic: bool
+    """Some class was tested on the take that it was trained on."""
+    notes: list[str]
+    problems: list[str]
+    """Tokens that were left out, and why."""
+
+    @property
+    def tokens(self) -> int:
+        return len(self.truth)
+
+    @property
+    def confusion(self) -> np.ndarray:
+        return confusion_matrix(np.array(self.truth), np.array(self.predicted), len(self.classes))
+
+    @property
+    def right(self) -> np.ndarray:
+        return np.equal(self.truth, self.predicted)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.right.mean())
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the accuracy."""
+        return wilson_interval(int(self.right.sum()), self.tokens)
+
+    @property
+    def figures(self) -> ClassFigures:
+        return class_figures(self.confusion)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        figures = self.figures
+        return float(figures.recall[figures.support > 0].mean())
+
+    def cell(self, truth: int, predicted: int) -> list[int]:
+        """The positions of the tokens in one cell of the confusion matrix."""
+        return np.flatnonzero(np.equal(self.truth, truth) & np.equal(self.predicted, predicted)).tolist()
+
+    def summary(self) -> dict[str, Any]:
+        """The figures as plain values, ready for JSON."""
+        columns = {name: values.tolist() for name, values in self.figures._asdict().items()}
+        return {
+            "accuracy": self.accuracy,
+            "interval": self.interval,
+            "balanced_accuracy": self.balanced_accuracy,
+            "tokens": self.tokens,
+            **self.model_dump(exclude={"names", "token_ids", "truth", "predicted"}),
+            "confusion": self.confusion.tolist(),
+            "per_class": {
+                label: {name: values[index] for name, values in columns.items()}
+                for index, label in enumerate(self.classes)
+            },
+        }

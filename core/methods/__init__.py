@@ -1,0 +1,1 @@
+"""One file a classifier, behind one interface; training, confidence and the model file."""

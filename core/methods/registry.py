@@ -1,0 +1,25 @@
+"""The methods by name. Each is imported only when it is asked for, which keeps start-up short."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ..common.errors import UsageError
+
+if TYPE_CHECKING:
+    from .interface import Method
+
+METHODS = {"hmm": "HiddenMarkov", "vq": "Vq"}
+"""Each method's module in this folder, and its class there."""
+DEFAULT_METHOD = "hmm"
+
+
+def method_type(name: str) -> "type[Method[Any]]":
+    if name not in METHODS:
+        raise UsageError(f"there is no method '{name}'; the methods are: {', '.join(METHODS)}")
+    return getattr(import_module(f".{name}", __package__), METHODS[name])
+
+
+def make_method(name: str = DEFAULT_METHOD, settings: Mapping[str, Any] | None = None) -> "Method[Any]":
+    kind = method_type(name)
+    return kind(kind.settings_type.parse(settings or {}))

@@ -1,0 +1,1 @@
+"""Text formats that other programs share with Earmark."""

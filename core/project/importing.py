@@ -1,0 +1,162 @@
+"""Bringing audio and its tokens into a project, as one undoable edit."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..common.files import readable
+from ..common.parallel import map_skipping
+from ..common.progress import SILENT, Progress
+from ..common.words import counted, listed
+from ..dataset.recording import Recording, describe, identify
+from ..dataset.token import Token
+from .arrivals import arrival_tokens
+from .audio_store import copy_in, settle
+from .contents import Imported
+from .gathering import Arrival, Gathered, gather
+from .project import Edit, Project
+
+
+@dataclass
+class ImportReport:
+    recordings: list[Recording] = field(default_factory=list)
+    tokens: list[int] = field(default_factory=list)
+    """The ids of those added or labelled."""
+    known: int = 0
+    """Tokens that were passed over because they had been imported before."""
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def summary(self) -> str:
+        added = f"Imported {counted(len(self.recordings), 'recording')} and {counted(len(self.tokens), 'token')}"
+        known = f"; {counted(self.known, 'token')} had been imported before" * bool(self.known)
+        return added + known + f"; {len(self.problems):,} skipped" * bool(self.problems) + "."
+
+
+def import_paths(
+    project: Project, paths: Sequence[Path | str], link: bool = False, progress: Progress = SILENT
+) -> ImportReport:
+    """Import files, folders and manifests. Audio is copied into the project unless `link` is set."""
+    report = admit(project, gather([Path(path) for path in paths]), link, progress.part(0, 0.5))
+    report.problems += settle(project, progress.part(0.5, 1))
+    return report
+
+
+def admit(project: Project, gathered: Gathered, link: bool, progress: Progress = SILENT) -> ImportReport:
+    """The first half of an import. Long recordings are usable at once; `settle` then copies them."""
+    report = ImportReport(problems=list(gathered.problems))
+    arrived = _examine(project, list(gathered.arrivals.values()), report, progress.part(0, 0.6, "Reading"))
+    known = {row.digest: row for row in project.contents.recordings.values()}
+    fresh = {recording.digest: recording for _, recording in reversed(arrived) if recording.digest not in known}
+
+    def store(recording: Recording) -> Recording:
+        recording = recording._replace(name=readable(recording.path.name), path=recording.path.resolve())
+        if link:
+            return recording
+        return copy_in(project, recording) if recording.is_short else recording._replace(storage="copying")
+
+    copying = map_skipping(store, list(fresh.values()), report.problems, progress.part(0.6, 1, "Copying"))
+    stored = {recording.digest: recording for _, recording in copying}
+    with project.edit("Import") as edit:
+        merger = _Merger(edit, report)
+        for arrival, recording in arrived:
+            if recording.digest in known or recording.digest in stored:
+                tokens = arrival_tokens(arrival, recording, report.problems)
+                merger.merge(stored.get(recording.digest) or known[recording.digest], arrival, tokens)
+    return report
+
+
+def _examine(
+    project: Project, arrivals: list[Arrival], report: ImportReport, progress: Progress
+) -> list[tuple[Arrival, Recording]]:
+    def look(arrival: Arrival) -> tuple[Recording, str]:
+        recording, repair = describe(arrival.path)
+        return identify(recording) if recording.is_short else recording, repair
+
+    arrived = []
+    for arrival, (recording, repair) in map_skipping(look, arrivals, report.problems, progress.part(0, 0.8)):
+        arrived.append((arrival, recording))
+        report.notes += [f"{recording.name}: {repair}"] * bool(repair)
+
+    # A long recording can only duplicate one of the same size. Otherwise reading it all can wait.
+    present = list(project.contents.recordings.values())
+    sizes = Counter(_size(recording) for recording in [*present, *(recording for _, recording in arrived)])
+    arriving = {_size(recording) for _, recording in arrived}
+    if any(not row.is_identified and _size(row) in arriving for row in present):
+        settle(project, progress.quiet())
+
+    def tell_apart(pair: tuple[Arrival, Recording]) -> Recording:
+        recording = pair[1]
+        alike = not recording.is_identified and sizes[_size(recording)] > 1
+        return identify(recording, progress.quiet()) if alike else recording
+
+    told = map_skipping(tell_apart, arrived, report.problems, progress.part(0.8, 1))
+    return [(arrival, recording) for (arrival, _), recording in told]
+
+
+def _size(recording: Recording) -> tuple[int, int, int]:
+    return recording.rate, recording.channels, recording.frames
+
+
+class _Merger:
+    """Adds what is new, and nothing that has arrived before."""
+
+    def __init__(self, edit: Edit, report: ImportReport) -> None:
+        self._edit, self._report = edit, report
+        self._recordings = {row.digest: row for row in edit.contents.recordings.values()}
+        self._arrived = {(row.recording, row.signature) for row in edit.contents.imported.values()}
+        self._places: dict[tuple[int, str], dict[int, Token]] = defaultdict(dict)
+        for token in edit.contents.tokens.values():
+            self._places[token.recording.id, _place(token)][token.id] = token
+
+    def merge(self, recording: Recording, arrival: Arrival, tokens: list[Token]) -> None:
+        is_new = recording.digest not in self._recordings
+        if is_new:
+            self._recordings[recording.digest] = self._edit.add(recording)
+            self._report.recordings.append(self._recordings[recording.digest])
+        recording = self._recordings[recording.digest]
+        if recording.storage == "removed":
+            self._report.notes.append(
+                f"{readable(arrival.path)}: was removed from this project, and stays removed"
+            )
+            return
+        if not (is_new or arrival.entries or arrival.folder_label):
+            self._report.known += len(tokens)
+            return
+        source = readable(arrival.path.name)
+        repeats: Counter[str] = Counter()
+        for token in tokens:
+            token = token._replace(recording=recording, source=source * (source != recording.name))
+            signature = f"{_place(token)} {token.label}"
+            repeats[signature] += 1  # a label file may hold the same event twice
+            self._merge_token(token, f"{repeats[signature]} {signature}", repeats[signature], arrival)
+
+    def _merge_token(self, token: Token, signature: str, repeat: int, arrival: Arrival) -> None:
+        if (token.recording.id, signature) in self._arrived:
+            self._report.known += 1
+            return
+        self._arrived.add((token.recording.id, signature))
+        self._edit.add(Imported(token.recording.id, signature))
+        here = self._places[token.recording.id, _place(token)]
+        if sum(other.label == token.label or not token.label for other in here.values()) >= repeat:
+            self._report.known += 1
+            return
+        blank = next((other for other in here.values() if not (other.label or other.status)), None)
+        if blank and token.label and repeat == 1:
+            kept = {"group": blank.group or token.group, "note": blank.note or token.note}
+            token = self._edit.put(token._replace(id=blank.id, **kept))
+        else:
+            token = self._edit.add(token)
+        here[token.id] = token
+        self._report.tokens.append(token.id)
+        if len(labels := sorted({other.label for other in here.values()} - {""})) > 1:
+            self._report.notes.append(
+                f"{readable(arrival.path)}: the same audio as {token._replace(source='').name} has the labels "
+                f"{listed(labels)}; each token was kept"
+            )
+
+
+def _place(token: Token) -> str:
+    band = [round(edge) for edge in (token.low, token.high) if edge is not None]
+    return f"{token.span} {token.channel} {band}"

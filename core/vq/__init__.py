@@ -1,0 +1,1 @@
+"""Vector quantisation of LPC frames."""

@@ -1,0 +1,1 @@
+"""The window. It holds no mathematics and no file format."""

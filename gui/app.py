@@ -1,0 +1,22 @@
+"""`earmark [PROJECT]`: start the window."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+
+def has_display() -> bool:
+    names = "DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"
+    return sys.platform in ("win32", "darwin") or any(os.environ.get(name) for name in names)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("earmark", description="A workbench for brief sounds. See also earmark-cli.")
+    parser.add_argument("project", nargs="?", type=Path, help="a project to open, or sounds to import")
+    path = parser.parse_args().project
+    if not has_display():
+        sys.exit("Earmark found no display for its window; without one, use earmark-cli (uv run earmark-cli --help).")
+    from .startup import run_window
+
+    run_window(path)

@@ -1,0 +1,92 @@
+"""The menu bar."""
+
+from collections.abc import Callable, Iterable
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QMenu
+
+from .commands import Commands
+from .keys import show_keys
+from .state import State
+from .theme import theme
+from .widgets.controls import add_action, menu_text
+from .widgets.plot import Plot
+
+
+def build_menus(window: QMainWindow, state: State, commands: Commands) -> None:
+    _file_menu(window.menuBar().addMenu("&File"), window, state, commands)
+    _edit_menu(window.menuBar().addMenu("&Edit"), state)
+    _view_menu(window.menuBar().addMenu("&View"), window, state)
+    add_action(window.menuBar().addMenu("&Help"), "&Keys", lambda: show_keys(window), "F1")
+
+
+def _file_menu(menu: QMenu, window: QMainWindow, state: State, commands: Commands) -> None:
+    add_action(menu, "&New project…", commands.new_project, "Ctrl+N")
+    add_action(menu, "&Open project…", commands.open_project, "Ctrl+O")
+    close = add_action(menu, "&Close project", state.close_project, "Ctrl+W")
+    menu.addSeparator()
+    add_action(menu, "&Import sounds…", commands.import_files, "Ctrl+I")
+    add_action(menu, "Import a &folder…", commands.import_folder, "Ctrl+Shift+I")
+    link = add_action(menu, "Lin&k audio instead of copying it", lambda: state.preferences.setValue("link", link.isChecked()))
+    link.setCheckable(True)
+    link.setChecked(bool(state.preferences.value("link", False, bool)))
+    export = add_action(menu, "&Export tokens…", commands.export, "Ctrl+Shift+E")
+    menu.addSeparator()
+    add_action(menu, "Open a &model…", commands.open_model)
+    save = add_action(menu, "&Save the model…", commands.save_model)
+    menu.addSeparator()
+    add_action(menu, "&Quit", window.close, "Ctrl+Q")
+    menu.setToolTipsVisible(True)
+
+    def update() -> None:
+        for action in (close, export):
+            _disable_because(action, "" if state.project else "No project is open")
+        _disable_because(save, "" if state.model else "Train a model first")
+
+    state.model_changed.connect(update)
+    update()
+
+
+def _edit_menu(menu: QMenu, state: State) -> None:
+    undo = add_action(menu, "&Undo", state.undo, "Ctrl+Z")
+    redo = add_action(menu, "&Redo", state.redo, "Ctrl+Y or Ctrl+Shift+Z")
+
+    def describe() -> None:
+        # They stay enabled: a key pressed while an edit is still being written must not be lost.
+        project = state.project
+        undo.setText(f"&Undo: {menu_text((project and project.undo_description) or 'nothing to undo')}")
+        redo.setText(f"&Redo: {menu_text((project and project.redo_description) or 'nothing to redo')}")
+
+    menu.aboutToShow.connect(describe)
+
+
+def _view_menu(menu: QMenu, window: QMainWindow, state: State) -> None:
+    def choose_theme(name: str) -> None:
+        state.preferences.setValue("theme", name)
+        theme.choose(name)
+
+    themes = menu.addMenu("&Theme")
+    names = "System", "Light", "Dark"
+    themes.aboutToShow.connect(lambda: offer(themes, names, str(state.preferences.value("theme", "System")), choose_theme))
+    plots = menu.addMenu("Export a &plot")
+
+    def list_plots() -> None:
+        plots.clear()
+        for plot in filter(Plot.isVisible, window.findChildren(Plot)):
+            plot.add_exports(plots.addMenu(menu_text(plot.name)))
+
+    plots.aboutToShow.connect(list_plots)
+
+
+def offer(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable[[str], object]) -> None:
+    """Fill a menu with alternatives, the chosen one ticked."""
+    menu.clear()
+    for name in names:
+        action = add_action(menu, menu_text(name), lambda name=name: choose(name))
+        action.setCheckable(True)
+        action.setChecked(name == chosen)
+
+
+def _disable_because(action: QAction, reason: str) -> None:
+    action.setEnabled(not reason)
+    action.setToolTip(reason)

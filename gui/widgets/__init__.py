@@ -1,0 +1,1 @@
+"""Controls, plots and tables that several pages share."""

@@ -1,0 +1,45 @@
+"""A short list of tokens to listen to. Picking one makes it the current token, and plays it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...core.dataset.token import Token
+from ..state import State
+from .table import Cell, Column, Table
+
+
+def label_cell(state: State, token: Token | None) -> Cell:
+    if token is None:
+        return Cell("deleted", tentative=True)
+    if token.label:
+        return Cell(token.label + " (unheard)" * (token.status == "unheard"), state.colour(token.label))
+    if token.status == "background":
+        return Cell("background", tentative=True)
+    return Cell("")
+
+
+class TokenList(Table[Any]):
+    """Each row is a tuple that starts with a token's id."""
+
+    def __init__(self, state: State, name: str, more: Sequence[Column] = (), empty: str = "") -> None:
+        self._state = state
+        label = Column("Label", lambda row: label_cell(state, self._token(row)), 110)
+        super().__init__(name, [Column("Token", self._name), label, *more], empty=empty)
+        self.picked.connect(self._play)
+        state.contents_changed.connect(self.viewport().update)
+
+    def pick_first(self) -> None:
+        if self.rows:
+            self.mark([0], 0)
+            self._play()
+
+    def _token(self, row: tuple[Any, ...]) -> Token | None:
+        return self._state.contents.tokens.get(row[0])
+
+    def _name(self, row: tuple[Any, ...]) -> str:
+        token = self._token(row)
+        return token.name if token else ""
+
+    def _play(self) -> None:
+        if self.current and self._token(self.current):
+            self._state.select([self.current[0]], play=True)

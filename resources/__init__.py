@@ -1,0 +1,1 @@
+"""The icon, the style sheet and other files that ship with Earmark."""
