@@ -16,7 +16,8 @@ def main() -> None:
     parser.add_argument("project", nargs="?", type=Path, help="a project to open, or sounds to import")
     path = parser.parse_args().project
     if not has_display():
-        sys.exit("Earmark found no display for its window; without one, use earmark-cli (uv run earmark-cli --help).")
+        command = Path(sys.argv[0]).with_name("earmark-cli")
+        sys.exit(f"Earmark found no display for its window; use the command line instead: {command} --help")
     from .startup import run_window
 
     run_window(path)

@@ -21,7 +21,9 @@ class Commands:
         try_demo(self._state)
 
     def new_project(self) -> None:
-        if folder := dialogs.choose_folder(self._window, "A folder for the new project", self._state.projects_folder()):
+        if folder := dialogs.choose_folder(
+            self._window, "A folder for the new project", self._state.projects_folder()
+        ):
             in_use = is_project(folder) or any(folder.iterdir())
             self._state.open_project(unused_path(folder / "Earmark project") if in_use else folder, create=True)
 
@@ -49,7 +51,9 @@ class Commands:
         model, project = self._state.model, self._state.project
         name = f"{safe_name(project.name if project else 'model')}{SUFFIX}"
         if model and (path := dialogs.choose_target(self._window, "Save the model", name)):
-            self._state.jobs.run("export", lambda _: save_model(model, path, True), lambda _: self._wrote(path), replace=False)
+            self._state.jobs.run(
+                "export", lambda _: save_model(model, path, True), lambda _: self._wrote(path), replace=False
+            )
 
     def _wrote(self, path: Path) -> None:
         self._state.tell(f"Wrote {path}.")

@@ -9,12 +9,17 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDial
 from ..core.audio.reader import AUDIO_SUFFIXES
 from .widgets.controls import column
 
-SOUNDS = f"Sounds and manifests ({' '.join(f'*{s} *{s.upper()}' for s in sorted(AUDIO_SUFFIXES))} *.csv);;All files (*)"
+SOUNDS = (
+    f"Sounds and manifests ({' '.join(f'*{s} *{s.upper()}' for s in sorted(AUDIO_SUFFIXES))} *.csv);;All files (*)"
+)
 
 
 def choose_files(parent: QWidget, title: str, kinds: str = SOUNDS) -> list[Path]:
     chooser = QFileDialog.getOpenFileNames
-    return [Path(name) for name in chooser(parent, title, "", kinds, options=QFileDialog.Option.HideNameFilterDetails)[0]]
+    return [
+        Path(name)
+        for name in chooser(parent, title, "", kinds, options=QFileDialog.Option.HideNameFilterDetails)[0]
+    ]
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, start: Path | str = "") -> Path | None:
@@ -34,7 +39,11 @@ def choose_target(parent: QWidget, title: str, suggestion: Path | str) -> Path |
     if not name:
         return None
     completed = Path(name if name.lower().endswith(suffix) else name + suffix)
-    if str(completed) != str(Path(name)) and completed.exists() and not confirm(parent, f"Replace {completed.name}?"):
+    if (
+        str(completed) != str(Path(name))
+        and completed.exists()
+        and not confirm(parent, f"Replace {completed.name}?")
+    ):
         return None
     return completed
 

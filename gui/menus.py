@@ -1,7 +1,5 @@
 """The menu bar."""
 
-from collections.abc import Callable, Iterable
-
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu
 
@@ -9,7 +7,7 @@ from .commands import Commands
 from .keys import show_keys
 from .state import State
 from .theme import theme
-from .widgets.controls import add_action, menu_text
+from .widgets.controls import add_action, menu_text, offer
 from .widgets.plot import Plot
 
 
@@ -27,7 +25,9 @@ def _file_menu(menu: QMenu, window: QMainWindow, state: State, commands: Command
     menu.addSeparator()
     add_action(menu, "&Import sounds…", commands.import_files, "Ctrl+I")
     add_action(menu, "Import a &folder…", commands.import_folder, "Ctrl+Shift+I")
-    link = add_action(menu, "Lin&k audio instead of copying it", lambda: state.preferences.setValue("link", link.isChecked()))
+    link = add_action(
+        menu, "Lin&k audio instead of copying it", lambda: state.preferences.setValue("link", link.isChecked())
+    )
     link.setCheckable(True)
     link.setChecked(bool(state.preferences.value("link", False, bool)))
     export = add_action(menu, "&Export tokens…", commands.export, "Ctrl+Shift+E")
@@ -67,7 +67,9 @@ def _view_menu(menu: QMenu, window: QMainWindow, state: State) -> None:
 
     themes = menu.addMenu("&Theme")
     names = "System", "Light", "Dark"
-    themes.aboutToShow.connect(lambda: offer(themes, names, str(state.preferences.value("theme", "System")), choose_theme))
+    themes.aboutToShow.connect(
+        lambda: offer(themes, names, str(state.preferences.value("theme", "System")), choose_theme)
+    )
     plots = menu.addMenu("Export a &plot")
 
     def list_plots() -> None:
@@ -76,15 +78,6 @@ def _view_menu(menu: QMenu, window: QMainWindow, state: State) -> None:
             plot.add_exports(plots.addMenu(menu_text(plot.name)))
 
     plots.aboutToShow.connect(list_plots)
-
-
-def offer(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable[[str], object]) -> None:
-    """Fill a menu with alternatives, the chosen one ticked."""
-    menu.clear()
-    for name in names:
-        action = add_action(menu, menu_text(name), lambda name=name: choose(name))
-        action.setCheckable(True)
-        action.setChecked(name == chosen)
 
 
 def _disable_because(action: QAction, reason: str) -> None:

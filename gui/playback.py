@@ -44,7 +44,9 @@ class Playback(QObject):
         """Look for a device, or for the default one, without opening it."""
         self._chosen = name
         self.close()
-        self._jobs.run("devices", lambda _: find_device("output", name).name, self._found, self._lost, replace=False)
+        self._jobs.run(
+            "devices", lambda _: find_device("output", name).name, self._found, self._lost, replace=False
+        )
 
     def play(self, subject: object, load: Callable[[], Sequence[Clip]], track: int = 0) -> None:
         """`load` runs off the GUI thread, and gives one clip, or several to switch between."""
@@ -94,10 +96,10 @@ class Playback(QObject):
             self._jobs.failed.emit(error)
 
     def _tick(self) -> None:
-        if not self._player.is_running:
-            self._failed(EarmarkError("Playback stopped: the output device has gone."))
-        elif self.voice is None or self.voice.finished:
+        if self.voice is None or self.voice.finished:
             self.stop()
+        elif not self._player.is_running:
+            self._failed(EarmarkError("Playback stopped: the output device has gone."))
         else:
             self.moved.emit(self.subject, self.voice.fraction)
 

@@ -1,17 +1,17 @@
 """What the pages share: the project, the selection and the model. Widgets subscribe to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
 
-from ..core.common.errors import EarmarkError
 from ..core.common.files import safe_name, unused_path
 from ..core.common.progress import Progress
 from ..core.dataset.cache import FeatureCache
 from ..core.dataset.token import Token
-from ..core.methods.model import Model
+from ..core.dsp.audition import Audition
+from ..core.methods.model import Model, Prediction
 from ..core.methods.model_file import load_model
 from ..core.project.contents import Contents
 from ..core.project.models import saved_models
@@ -30,6 +30,7 @@ class State(QObject):
     project_changed = Signal()
     contents_changed = Signal()
     selection_changed = Signal()
+    suggestions_changed = Signal()
     model_changed = Signal()
     told = Signal(str, list, bool)
     """A message, its details, and whether it is about a problem."""
@@ -45,6 +46,9 @@ class State(QObject):
         self.selection: Sequence[int] = ()
         self._current: int | None = None
         self.model: Model | None = None
+        self.audition = Audition()
+        self.suggestions: Mapping[int, Prediction] = {}
+        """What the model makes of unlabelled tokens, by id. They are not stored, and cannot be undone."""
         self._colours: dict[str, str] = {}
         self._opening = 0
 
@@ -105,6 +109,7 @@ class State(QObject):
         if old := self.project:
             self.jobs.run(EDITS, lambda _: old.close(), replace=False)  # after its last edits
         self.project, self.selection, self._current, self.model = project, (), None, None
+        self.suggestions = {}
         self._adopt(project.contents if project else Contents())
         for signal in (self.project_changed, self.contents_changed, self.selection_changed, self.model_changed):
             signal.emit()
@@ -162,6 +167,13 @@ class State(QObject):
     def colour(self, label: str) -> str:
         return self._colours.get(label, theme.colours.muted)
 
+    def proposal(self, token: Token) -> tuple[str, float | None]:
+        """The class proposed for a token, if any, and the confidence in it."""
+        if token.label or token.status == "background":
+            return "", None
+        suggestion = None if token.proposal else self.suggestions.get(token.id)
+        return (suggestion.label, suggestion.confidence) if suggestion else (token.proposal, token.confidence)
+
     # The selection
 
     @property
@@ -178,7 +190,8 @@ class State(QObject):
             self.play(self.token)
 
     def play(self, token: Token) -> None:
-        self.playback.play(token, lambda: [token.clip()])
+        audition = self.audition
+        self.playback.play(token, lambda: [audition.prepare(token.clip(), token.low, token.high)])
 
     # The rest
 
@@ -188,8 +201,3 @@ class State(QObject):
 
     def tell(self, message: str, details: Sequence[str] = (), problem: bool = False) -> None:
         self.told.emit(message, list(details), problem)
-
-    def require_token(self) -> Token:
-        if self.token is None:
-            raise EarmarkError("Select a token first.")
-        return self.token

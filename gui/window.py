@@ -5,7 +5,7 @@ import traceback
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QStackedWidget
 
 from ..core.common.errors import EarmarkError
@@ -32,13 +32,13 @@ class Window(QMainWindow):
         commands = Commands(state, self)
         self.pages: dict[str, Page] = {kind.title: kind(state, commands) for kind in PAGES}
         self.tabs = {title: self._tab(page, number + 1) for number, (title, page) in enumerate(self.pages.items())}
-        self.banner = Banner()
         self._stack = QStackedWidget()
         for page in self.pages.values():
             self._stack.addWidget(page)
         rail = panel(column(*self.tabs.values(), None, margin=4, spacing=4))
         rail.setObjectName("rail")
-        self.setCentralWidget(panel(row(rail, (column(self.banner, (self._stack, 1), spacing=0), 1), spacing=0)))
+        self.setCentralWidget(body := panel(row(rail, (self._stack, 1), spacing=0)))
+        self.banner = Banner(body)
         self.sound_status, self.model_status = text(role="muted"), text(role="muted")
         self.statusBar().addWidget(JobBar(state.jobs), 1)
         self.statusBar().addPermanentWidget(panel(row(self.sound_status, self.model_status, margin=4, spacing=24)))
@@ -112,8 +112,13 @@ class Window(QMainWindow):
     def _show_status(self) -> None:
         playback, model = self.state.playback, self.state.model
         self.sound_status.setText(playback.problem or (playback.device and f"Output: {playback.device[:40]}"))
-        described = model and f"{model.method.name}, {len(model.classes)} classes{' (synthetic)' * model.synthetic}"
+        described = (
+            model and f"{model.method.name}, {len(model.classes)} classes{' (synthetic)' * model.synthetic}"
+        )
         self.model_status.setText(f"Model: {described or 'none yet'}")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.banner.place()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -122,7 +127,9 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
-        open_or_import(self.state, [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        open_or_import(
+            self.state, [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        )
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.state.close_project()

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -43,6 +45,7 @@ class SndfileDecoder:
         self.rate, self.channels = self._file.samplerate, self._file.channels
         self.comment, self.repair = self._file.comment, ""
         self.lossless = self._file.subtype in _RAW_SUBTYPES
+        self.is_mpeg = self._file.subtype.startswith("MPEG")
         layout = riff.read_layout(path)
         if layout and layout.unfinished:
             self._reopen_as_raw(path, layout)
@@ -81,54 +84,27 @@ class FfmpegDecoder:
     _RUN_UP = 0.5  # seconds decoded before the wanted frame, for the codec's state to settle
 
     def __init__(self, path: Path) -> None:
-        import av
-
         self.comment, self.repair, self.lossless = "", "", False
-        with self._errors("is not audio in a format that Earmark reads, or its header is damaged"):
-            self._container: Any = av.open(path, options=_OPTIONS)
-            if not self._container.streams.audio:
-                raise EarmarkError("has no sound track")
-            self._stream = stream = self._container.streams.audio[0]
-            first = next(self._container.decode(stream), None)
-            if first is None:
-                raise EarmarkError("holds no audio")
-            self.rate, self.channels = first.sample_rate, len(first.layout.channels)
-            self._origin = first.pts or 0
-            # Only MP4 states its length and the position of each packet exactly.
-            self._indexed = "mp4" in self._container.format.name and bool(stream.duration)
-            if self._indexed:
-                self.frames = round(stream.duration * stream.time_base * self.rate)
-            else:
-                self.frames = first.samples + sum(frame.samples for frame in self._container.decode(stream))
-        self._path = path
-
-    @contextmanager
-    def _errors(self, meaning: str) -> Iterator[None]:
-        from av.error import FFmpegError
-
-        try:
-            yield
-        except (FFmpegError, ValueError) as error:
-            raise EarmarkError(meaning) from error
+        self._path, status = path, path.stat()
+        self.rate, self.channels, self.frames, self._origin = _survey(path, status.st_size, status.st_mtime_ns)
 
     def blocks(self, start: int, stop: int, size: int) -> Iterator[np.ndarray]:
         import av
 
-        with (
-            self._errors("is damaged or cut short"),
-            av.open(self._path, options=_OPTIONS) as container,
-        ):
-            stream: Any = container.streams.audio[0]
+        with _sound_track(self._path, "is damaged or cut short") as (container, stream):
             position, skipped = 0, start / self.rate - self._RUN_UP
-            if seeking := self._indexed and skipped > 0:
+            # A coarser clock, such as Matroska's, cannot say at which sample a seek has landed.
+            if seeking := skipped > 0 and stream.time_base * self.rate <= 1:
                 container.seek(self._origin + int(skipped / stream.time_base), stream=stream)
-            to_float = av.AudioResampler("flt", rate=self.rate, frame_size=min(size, 1 << 16))
-            for frame in [None] if start >= stop else _then_none(container.decode(stream)):
+            to_float = av.AudioResampler(
+                "flt", rate=self.rate, frame_size=min(size, 1 << 16, max(stop - start, 1024))
+            )
+            for frame in chain(container.decode(stream), [None]):  # None flushes the resampler
                 if seeking and frame:
                     position, seeking = round((frame.pts - self._origin) * stream.time_base * self.rate), False
                 for converted in to_float.resample(frame):
                     block = converted.to_ndarray().reshape(-1, self.channels)
-                    wanted = block[max(start - position, 0) : stop - position]
+                    wanted = block[max(start - position, 0) : max(stop - position, 0)]
                     position += len(block)
                     if len(wanted):
                         yield wanted
@@ -136,17 +112,50 @@ class FfmpegDecoder:
                         return
 
     def close(self) -> None:
-        self._container.close()
+        """It holds nothing open between reads."""
 
 
-def _then_none(frames: Iterator[Any]) -> Iterator[Any]:
-    """None tells a resampler to give up what it still holds."""
-    yield from frames
-    yield None
+@contextmanager
+def _sound_track(path: Path, failure: str) -> Iterator[tuple[Any, Any]]:
+    import av
+    from av.error import FFmpegError
+
+    try:
+        with av.open(path, options=_OPTIONS) as container:
+            if not container.streams.audio:
+                raise EarmarkError("has no sound track")
+            yield container, container.streams.audio[0]
+    except (FFmpegError, ValueError) as error:
+        raise EarmarkError(failure) from error
+
+
+@lru_cache(256)
+def _survey(path: Path, *_version: int) -> tuple[int, int, int, int]:
+    """Rate, channels, frames and the first timestamp. Headers only guess at the length, so packets are counted."""
+    with _sound_track(path, "is not audio in a format that Earmark reads, or its header is damaged") as (
+        container,
+        stream,
+    ):
+        first = next(container.decode(stream), None)
+        if first is None:
+            raise EarmarkError("holds no audio")
+        origin, tick = first.pts or 0, stream.time_base * first.sample_rate
+        if tick <= 1:
+            ends = (
+                packet.pts + (packet.duration or 0) for packet in container.demux(stream) if packet.pts is not None
+            )
+            frames = max(round((max(ends, default=origin) - origin) * tick), first.samples)
+        else:
+            frames = first.samples + sum(frame.samples for frame in container.decode(stream))
+        return first.sample_rate, len(first.layout.channels), frames, origin
 
 
 def open_decoder(path: Path) -> Decoder:
-    try:
-        return SndfileDecoder(path)
-    except (soundfile.LibsndfileError, TypeError):  # TypeError: a name that ends in .raw
-        return FfmpegDecoder(path)
+    # libsndfile guesses an MP3's length, and gives silence after each seek in one.
+    with suppress(soundfile.LibsndfileError, TypeError):  # TypeError: a name that ends in .raw
+        if path.suffix.lower() != ".mp3":
+            decoder = SndfileDecoder(path)
+            if not decoder.is_mpeg:
+                return decoder
+            decoder.close()
+    return FfmpegDecoder(path)

@@ -1,14 +1,11 @@
 """Playback. The stream stays open between sounds, so that the next one starts at once."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
-from ..common.errors import EarmarkError
 from .clip import Clip
-from .devices import Device, device_errors, find_device, portaudio
+from .devices import Device, Stream, find_device
 
 _FADE_SECONDS = 0.01
 
@@ -55,22 +52,21 @@ class Player:
     """`play` and `close` may block on the device; `stop` never does."""
 
     def __init__(self) -> None:
-        self._stream: Any = None
+        self._stream: Stream | None = None
         self._device: Device | None = None
         self._voices: tuple[Voice, ...] = ()
-        self.latency = 0.0
-        """Seconds from a block being mixed to its being heard."""
 
     @property
     def is_running(self) -> bool:
         """False once the device has gone."""
-        return self._stream is not None and self._running
+        return bool((stream := self._stream) and stream.running)
 
     def play(self, tracks: Sequence[Clip], device: str = "", track: int = 0, loop: bool = False) -> Voice:
         if self._device is None or not self.is_running or device not in ("", self._device.name):
             self.close()
-            self._device = find_device("output", device)
-            self._open(self._device)
+            self._device = found = find_device("output", device)
+            options = {"samplerate": found.rate, "channels": min(found.channels, 2), "latency": 0.03}
+            self._stream = Stream("output", found, self._is_idle, callback=self._fill, **options)
         voice = Voice(tracks, self._device.rate, track, loop)
         self.stop()
         self._voices = (*(fading for fading in self._voices[-2:] if not fading.finished), voice)
@@ -82,25 +78,11 @@ class Player:
 
     def close(self) -> None:
         stream, self._stream, self._voices = self._stream, None, ()
-        if stream is not None:
-            with suppress(EarmarkError), device_errors(""):
-                stream.close()
+        if stream:
+            stream.close()
 
-    def _open(self, device: Device) -> None:
-        with device_errors(device.name):
-            self._running = True
-            self._stream = portaudio().OutputStream(
-                device.rate,
-                device=device.number,
-                channels=min(device.channels, 2),
-                dtype="float32",
-                latency=0.03,
-                dither_off=True,
-                callback=self._fill,
-                finished_callback=lambda: setattr(self, "_running", False),
-            )
-            self._stream.start()
-            self.latency = self._stream.latency
+    def _is_idle(self) -> bool:
+        return not self.is_running or all(voice.finished for voice in self._voices)
 
     def _fill(self, output: np.ndarray, frames: int, *_: object) -> None:
         mixed = np.zeros(frames, np.float32)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
 from pydantic.fields import FieldInfo
 
 from .errors import UsageError
@@ -49,9 +48,9 @@ class Hints:
 
 def setting(default: Any, title: str, explanation: str, *bounds: float, **more: Any) -> Any:
     """Declare a field. `bounds` are its least and greatest values, and `more` its other `Hints`."""
-    low, high = bounds or (None, None)
-    declared: Any = Field(default, title=title, description=explanation, ge=low, le=high)
-    declared.metadata.append(Hints(*bounds, **more))
+    limits: dict[str, Any] = dict(zip(("ge", "le"), bounds, strict=False))
+    declared: Any = Field(default, title=title, description=explanation, **limits)
+    declared.metadata.append(Hints(limits.get("ge", -math.inf), limits.get("le", math.inf), **more))
     return declared
 
 

@@ -2,7 +2,6 @@
 
 import unicodedata
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from ..audio.clip import Clip, strongest_channel
 from ..common import limits
 from ..common.errors import EarmarkError
-from .recording import Recording, describe
+from .recording import Recording
 
 Status = Literal["", "unheard", "background", "proposed"]
 
@@ -64,10 +63,13 @@ class Token(NamedTuple):
     def is_testable(self) -> bool:
         return bool(self.label) and self.status != "unheard"
 
-    def frames(self) -> np.ndarray:
-        """Every channel of the span."""
+    def require_short(self) -> None:
         if self.duration > limits.TOKEN_SECONDS:
             raise EarmarkError(f"{self.name}: is longer than the {limits.TOKEN_SECONDS} s that a token may last")
+
+    def frames(self) -> np.ndarray:
+        """Every channel of the span."""
+        self.require_short()
         frames = self.recording.read(*self.span)
         if len(frames) == 0:
             raise EarmarkError(f"{self.name}: the file ends before this token starts")
@@ -79,9 +81,11 @@ class Token(NamedTuple):
         return Clip(frames[:, channel], self.recording.rate)
 
 
-def whole_file(path: Path | str) -> Token:
-    recording, _ = describe(Path(path))
-    return Token(recording, 0.0, recording.duration)
+def fitted_band(low: float | None, high: float | None, rate: int) -> tuple[float, float] | tuple[None, None]:
+    """A band cut to the spectrum. The whole of it is no band, and a negative edge is no edge."""
+    low = max(float(low or 0), 0.0)
+    high = min(float(high), rate / 2) if high is not None and high > 0 else rate / 2
+    return (low, high) if low < high and (low, high) != (0, rate / 2) else (None, None)
 
 
 def class_names(tokens: Iterable[Token]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from ..common.progress import SILENT, Progress
 from ..dsp.spectra import decibels, power_spectra
 from .cache import FeatureCache
 from .recording import Recording
+from .token import Token
 
 _READ_WHOLE = 6_000_000  # samples; a longer stretch is sampled, one window for each column
 _OVERVIEW_BINS = 1 << 18
@@ -47,7 +48,9 @@ def waveform(clip: Clip, columns: int, start: float = 0.0) -> Waveform:
     if len(samples) <= 2 * columns:
         return Waveform(start + np.arange(len(samples)) / clip.rate, samples)
     edges = np.arange(columns) * len(samples) // columns
-    return _zigzag(start + edges / clip.rate, np.minimum.reduceat(samples, edges), np.maximum.reduceat(samples, edges))
+    return _zigzag(
+        start + edges / clip.rate, np.minimum.reduceat(samples, edges), np.maximum.reduceat(samples, edges)
+    )
 
 
 def spectrogram(clip: Clip, columns: int, window: int, start: float = 0.0) -> Spectrogram:
@@ -58,6 +61,24 @@ def spectrogram(clip: Clip, columns: int, window: int, start: float = 0.0) -> Sp
     frames = sliding_window_view(np.pad(clip.samples, window // 2), window)[centres]
     levels = decibels(power_spectra(frames).reshape(columns, each, -1).max(axis=1))
     return Spectrogram(levels, start, start + clip.duration, clip.rate / 2)
+
+
+def thumbnail(token: Token, cache: FeatureCache, columns: int = 96, rows: int = 56) -> np.ndarray:
+    """A small spectrogram of bytes, shaped (rows, columns) with high frequencies first.
+
+    Each fills its own 70 dB, and frequency is warped towards the low end, so that tokens differ by their
+    pattern and not by their level.
+    """
+
+    def draw() -> np.ndarray:
+        clip = token.clip()
+        clip = clip.without_padding() if clip.samples.any() else clip
+        levels = spectrogram(clip, columns, usual_window(clip.rate)).levels
+        edges = (np.linspace(0, 1, rows, endpoint=False) ** 2 * (levels.shape[1] - 1)).astype(int) + 1
+        levels = np.maximum.reduceat(levels, edges, axis=1).T[::-1]
+        return np.ascontiguousarray(np.clip(255 + (levels - max(levels.max(), -130)) * 255 / 70, 0, 255), np.uint8)
+
+    return cache.fetch(f"thumbnail {token.audio_key} {columns} {rows}", draw)
 
 
 def overview(recording: Recording, cache: FeatureCache, progress: Progress = SILENT) -> np.ndarray:
@@ -84,7 +105,9 @@ def overview_waveform(
     first = min(int(start / seconds), peaks.shape[1] - 1)
     least, greatest = peaks[:, first : int(end / seconds) + 1, channel]
     edges = np.unique(np.arange(columns) * len(least) // columns)
-    return _zigzag((first + edges) * seconds, np.minimum.reduceat(least, edges), np.maximum.reduceat(greatest, edges))
+    return _zigzag(
+        (first + edges) * seconds, np.minimum.reduceat(least, edges), np.maximum.reduceat(greatest, edges)
+    )
 
 
 def view(

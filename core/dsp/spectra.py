@@ -5,6 +5,9 @@ from functools import cache
 import numpy as np
 from scipy import fft
 
+from ..audio.clip import Clip
+from .frames import cut_frames
+
 
 @cache
 def hann(length: int) -> np.ndarray:
@@ -16,8 +19,24 @@ def hann(length: int) -> np.ndarray:
 def power_spectra(frames: np.ndarray, points: int | None = None) -> np.ndarray:
     """|FFT|² along the last axis, under a Hann window."""
     spectra = np.asarray(fft.rfft(frames * hann(frames.shape[-1]), points, overwrite_x=True))
-    return spectra.real**2 + spectra.imag**2
+    return np.real(spectra) ** 2 + np.imag(spectra) ** 2
 
 
 def decibels(power: np.ndarray, floor: float = 1e-20) -> np.ndarray:
     return 10 * np.log10(np.maximum(power, floor))
+
+
+def mean_spectrum(clip: Clip, length: int) -> tuple[np.ndarray, np.ndarray]:
+    """Frequencies, and the share of the clip's mean power at each, by Welch's method.
+
+    The clip is padded and the frames overlap by three quarters, so that every sample counts equally, even
+    the attack at its very start.
+    """
+    frames = cut_frames(np.pad(clip.samples, length - length // 4), length, length // 4)
+    total = sum(
+        power_spectra(frames[first : first + 512]).sum(axis=0, dtype=np.float64)
+        for first in range(0, len(frames), 512)
+    )
+    power = np.asarray(total) * length / 12 / len(clip.samples)
+    power[[0, -1]] /= 2
+    return fft.rfftfreq(length, 1 / clip.rate), power

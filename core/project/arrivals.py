@@ -3,7 +3,7 @@
 from ..common import limits
 from ..common.errors import EarmarkError
 from ..dataset.recording import Recording
-from ..dataset.token import Token
+from ..dataset.token import Token, fitted_band
 from .formats.entry import Entry
 from .gathering import Arrival
 
@@ -41,7 +41,7 @@ def _fit(entry: Entry, recording: Recording) -> Token:
     label = "" if entry.status in ("background", "proposed") else entry.label
     status = "" if entry.status == "unheard" and not label else entry.status
     channel = entry.channel if recording.channels > 1 else None
-    low, high = _band(entry, recording.rate / 2)
+    low, high = fitted_band(entry.low, entry.high, recording.rate)
     return Token(
         recording,
         start,
@@ -56,10 +56,3 @@ def _fit(entry: Entry, recording: Recording) -> Token:
         status,
         entry.proposal,
     )
-
-
-def _band(entry: Entry, nyquist: float) -> tuple[float, float] | tuple[None, None]:
-    """Formats that must give a band write the whole of it, or a negative number, for none."""
-    low = max(entry.low or 0.0, 0.0)
-    high = min(entry.high, nyquist) if entry.high is not None and entry.high > 0 else nyquist
-    return (low, high) if low < high and (low, high) != (0, nyquist) else (None, None)

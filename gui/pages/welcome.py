@@ -20,7 +20,9 @@ class WelcomePage(Page):
         super().__init__(state)
         logo = QLabel()
         logo.setPixmap(QApplication.windowIcon().pixmap(QSize(56, 56), self.devicePixelRatio()))
-        self.demo = button("Try the demo", "Make a project of synthetic doors, tools and water", commands.demo, True)
+        self.demo = button(
+            "Try the demo", "Make a project of synthetic doors, tools and water", commands.demo, True
+        )
         buttons = row(
             self.demo,
             button("Import sounds…", "Audio files or a manifest", commands.import_files),
@@ -32,13 +34,21 @@ class WelcomePage(Page):
             Column("Recent projects", lambda folder: readable(folder.name), 220),
             Column("", lambda folder: Cell(readable(folder.parent), tentative=True)),
         ]
-        self.recent: Table[Path] = Table("Recent projects", columns, empty="Projects that you open will be listed here.")
+        self.recent: Table[Path] = Table(
+            "Recent projects", columns, empty="Projects that you open will be listed here."
+        )
         self.recent.setFixedHeight(232)
         self.recent.clicked.connect(self._open_recent)
         self.recent.entered.connect(self._open_recent)
-        heading = column(text("Earmark", "title"), text("Record, label, analyse and classify brief sounds.", "muted"), spacing=0)
-        advice = text("Or drop files and folders anywhere on this window. The demo's sounds are synthetic.", "muted")
-        body = panel(column(row(logo, heading, None, spacing=2 * GRID), buttons, advice, self.recent, spacing=3 * GRID))
+        heading = column(
+            text("Earmark", "title"), text("Record, label, analyse and classify brief sounds.", "muted"), spacing=0
+        )
+        advice = text(
+            "Or drop files and folders anywhere on this window. The demo's sounds are synthetic.", "muted"
+        )
+        body = panel(
+            column(row(logo, heading, None, spacing=2 * GRID), buttons, advice, self.recent, spacing=3 * GRID)
+        )
         body.setFixedWidth(680)
         self.setLayout(column(None, row(None, body, None), None))
         self.setFocusProxy(self.demo)

@@ -1,15 +1,16 @@
-"""Messages across the top of the window. They never take the keyboard away."""
+"""Messages that float in a corner of the window. They move nothing, and never take the keyboard away."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QApplication, QFrame, QPlainTextEdit, QWidget
 
 from .. import dialogs
 from .controls import Tool, button, described, row, squeezable, text
 
 
 class Banner(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self._over = over
         self.setObjectName("banner")
         self.message = squeezable(text(wrap=True))
         self.details: list[str] = []
@@ -29,10 +30,19 @@ class Banner(QFrame):
         self.setProperty("problem", problem)
         self.style().polish(self)
         self.show()
+        self.place()
         if problem or details:
             self._timer.stop()
         else:
             self._timer.start()
+
+    def place(self) -> None:
+        width = min(
+            self.fontMetrics().horizontalAdvance(self.message.text()) + 72 + 100 * self._more.isVisible(), 680
+        )
+        height = max(self.heightForWidth(width), 44)
+        self.setGeometry(self._over.width() - width - 16, self._over.height() - height - 16, width, height)
+        self.raise_()
 
     def _show_details(self) -> None:
         words = "\n".join(self.details)

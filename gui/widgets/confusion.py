@@ -22,7 +22,7 @@ class _Cells(pg.GraphicsObject):
     def boundingRect(self) -> QRectF:
         return QRectF(0, 0, 1e4, 1e4)
 
-    def paint(self, painter: QPainter, *_: Any) -> None:
+    def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
         counts, to_pixels = self._plot.counts, painter.transform()
         painter.resetTransform()  # text is drawn at its own size
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

@@ -5,14 +5,29 @@ from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import qtawesome
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout, QCheckBox, QComboBox, QHBoxLayout, QLabel, QLayout, QLineEdit, QMenu, QPushButton, QScrollArea,
-    QSizePolicy, QSlider, QSplitter, QToolButton, QVBoxLayout, QWidget,
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QSlider,
+    QSplitter,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
 )  # fmt: skip
 
 from ..theme import theme
+from .keep_keys import KeepKeys
 
 GRID = 8
 Slot = Callable[[], object]
@@ -115,14 +130,19 @@ class Tool(QToolButton):
 class Choice(QComboBox):
     """A drop-down list of values, each shown as some text."""
 
-    def __init__(self, name: str, tip: str, options: Iterable[tuple[str, Any]] = (), slot: Slot | None = None) -> None:
+    def __init__(
+        self, name: str, tip: str, options: Iterable[tuple[str, Any]] = (), slot: Slot | None = None
+    ) -> None:
         super().__init__()
         described(self, name, tip)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        KeepKeys(self, "Up", "Down")
         self._values: list[Any] = []
         self.set_options(options)
-        self.setMinimumContentsLength(min(max((len(self.itemText(i)) for i in range(self.count())), default=12), 12))
+        self.setMinimumContentsLength(
+            min(max((len(self.itemText(i)) for i in range(self.count())), default=12), 12)
+        )
         if slot:
             self.currentIndexChanged.connect(lambda: slot())
 
@@ -148,11 +168,6 @@ class Choice(QComboBox):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change its settings
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ShortcutOverride and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):  # pyright: ignore[reportAttributeAccessIssue]
-            event.accept()
-        return super().event(event)
-
 
 def check(words: str, tip: str, checked: bool = False, slot: Slot | None = None) -> QCheckBox:
     box = described(QCheckBox(words), words, tip)
@@ -164,8 +179,11 @@ def check(words: str, tip: str, checked: bool = False, slot: Slot | None = None)
 
 
 def slider(name: str, tip: str, low: int, high: int, value: int, slot: Slot | None = None) -> QSlider:
-    made = described(QSlider(Qt.Orientation.Horizontal, minimum=low, maximum=high, value=value), name, tip)
+    made = described(QSlider(Qt.Orientation.Horizontal), name, tip)
+    made.setRange(low, high)
+    made.setValue(value)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    KeepKeys(made, "Left", "Right")
     if slot:
         made.valueChanged.connect(lambda: slot())
     return made
@@ -188,6 +206,15 @@ def add_action(menu: QMenu, words: str, slot: Slot, keys: str = "") -> QAction:
     action.setShortcuts([QKeySequence(key) for key in keys.split(" or ") if key])
     action.triggered.connect(lambda: slot())
     return action
+
+
+def offer(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable[[str], object]) -> None:
+    """Fill a menu with alternatives, the chosen one ticked."""
+    menu.clear()
+    for name in names:
+        action = add_action(menu, menu_text(name), lambda name=name: choose(name))
+        action.setCheckable(True)
+        action.setChecked(name == chosen)
 
 
 def menu_text(words: str) -> str:
@@ -225,7 +252,8 @@ def panel(layout: QLayout) -> QWidget:
 
 def side_panel(*parts: Part, width: int = 264) -> QScrollArea:
     """A column of controls that scrolls if the window is short."""
-    area = QScrollArea(widgetResizable=True, horizontalScrollBarPolicy=Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(inside := panel(column(*parts, margin=GRID)))
     inside.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)

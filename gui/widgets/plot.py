@@ -43,11 +43,11 @@ class Plot(pg.GraphicsView):
         super().__init__()
         self.name, self._titles = name, {"bottom": x, "left": y}
         self.view: Any = view or pg.ViewBox(enableMenu=False, enableMouse=False)
-        axes = {"bottom": TimeAxis("bottom")} if x.startswith("Time") else None
+        axes: Any = {"bottom": TimeAxis("bottom")} if x.startswith("Time") else None
         self.item: Any = pg.PlotItem(viewBox=self.view, axisItems=axes, enableMenu=False)
         self.setCentralItem(self.item)
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(0, 6, 10, 0)
+        self.item.layout.setContentsMargins(6, 6, 10, 2)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(120, 48)
@@ -67,10 +67,16 @@ class Plot(pg.GraphicsView):
         self._titles = {"bottom": x, "left": y}
         self.restyle()
 
-    def line(self, name: str, colour: str, width: float = 1, dashed: bool = False, symbol: str | None = None) -> Any:
+    def line(
+        self, name: str, colour: str, width: float = 1, dashed: bool = False, symbol: str | None = None
+    ) -> Any:
         """A new curve, to be given its points with `setData`. A width of 0 leaves only its symbols."""
         plain = width == 1 and not symbol  # smoothing costs too much on a waveform's thousands of strokes
-        curve = pg.PlotDataItem(name=name, antialias=not plain, dynamicRangeLimit=None) if symbol else pg.PlotCurveItem(name=name, antialias=not plain)
+        curve = (
+            pg.PlotDataItem(name=name, antialias=not plain, dynamicRangeLimit=None)
+            if symbol
+            else pg.PlotCurveItem(name=name, antialias=not plain)
+        )
         self.view.addItem(curve)
         self._series.append((curve, colour, {"width": width, "dashed": dashed, "symbol": symbol}))
         self._paint(*self._series[-1])

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QForm
 from ...core.common.errors import UsageError
 from ...core.common.settings import Settings, hints
 from .controls import GRID, Choice, Folded, check, column, described, panel, plain_tip, text
+from .keep_keys import KeepKeys
 
 S = TypeVar("S", bound=Settings)
 
@@ -30,12 +31,15 @@ def add_row(layout: QFormLayout, title: str, widget: QWidget) -> None:
     layout.addRow(label, widget)
 
 
-def number_box(name: str, tip: str, low: float, high: float, value: float, unit: str = "", decimals: int = 0) -> QDoubleSpinBox:
+def number_box(
+    name: str, tip: str, low: float, high: float, value: float, unit: str = "", decimals: int = 0
+) -> QDoubleSpinBox:
     box = described(QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high, value=value), name, tip)
     box.setSuffix(unit and f" {unit}")
     box.setKeyboardTracking(False)
     box.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     box.setMinimumWidth(64)
+    KeepKeys(box, "Up", "Down", "Return", "Enter")
     if decimals or high > 1000:
         box.setStepType(QAbstractSpinBox.StepType.AdaptiveDecimalStepType)
     return box

@@ -50,7 +50,9 @@ class TimePlot(Plot):
 
 
 class WaveformPlot(TimePlot):
-    def __init__(self, name: str = "Waveform", y: str = "Amplitude", time_axis: bool = True, view: pg.ViewBox | None = None) -> None:
+    def __init__(
+        self, name: str = "Waveform", y: str = "Amplitude", time_axis: bool = True, view: pg.ViewBox | None = None
+    ) -> None:
         super().__init__(name, y, time_axis, view)
         self.curve = self.line(name, "wave")
 
@@ -73,7 +75,9 @@ class SpectrogramPlot(TimePlot):
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.shown: Spectrogram | None = None
 
-    def show_spectrogram(self, shown: Spectrogram | None, span_db: float = 80, top_db: float | None = None) -> None:
+    def show_spectrogram(
+        self, shown: Spectrogram | None, span_db: float = 80, top_db: float | None = None
+    ) -> None:
         """Colours run over `span_db` below `top_db`, or below the strongest level."""
         if shown and (self.shown is None or shown.top != self.shown.top):
             self.view.setYRange(0, shown.top, padding=0)

@@ -4,7 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import (
-    QAbstractTableModel, QEvent, QItemSelection, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, Qt,
+    QAbstractTableModel,
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
     Signal,
 )  # fmt: skip
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
@@ -160,7 +167,9 @@ class Table(QTableView, Generic[T]):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
-            QToolTip.showText(event.globalPos(), plain_tip(self._model.cell(index.row(), index.column()).text), self)
+            QToolTip.showText(
+                event.globalPos(), plain_tip(self._model.cell(index.row(), index.column()).text), self
+            )
             return True
         return super().viewportEvent(event)
 
@@ -175,7 +184,9 @@ class Table(QTableView, Generic[T]):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             spans = [(span.top(), span.bottom()) for span in self.selectionModel().selection()]  # pyright: ignore[reportGeneralTypeIssues]
-            places = [(c, self.columnViewportPosition(c), self.columnWidth(c)) for c in range(len(self._model.columns))]
+            places = [
+                (c, self.columnViewportPosition(c), self.columnWidth(c)) for c in range(len(self._model.columns))
+            ]
             first = max(self.rowAt(0), 0)
             for row in range(first, min(first + view.height() // _ROW_HEIGHT + 2, len(self.rows))):
                 top = self.rowViewportPosition(row)
@@ -197,4 +208,8 @@ class Table(QTableView, Generic[T]):
         if cell.text:
             painter.setPen(QColor(theme.colours.muted if cell.tentative else theme.colours.text))
             words = painter.fontMetrics().elidedText(cell.text[:300], Qt.TextElideMode.ElideMiddle, area.width())
-            painter.drawText(area, (_RIGHT if self._model.columns[column].numeric else _LEFT) | Qt.TextFlag.TextSingleLine, words)
+            painter.drawText(
+                area,
+                (_RIGHT if self._model.columns[column].numeric else _LEFT) | Qt.TextFlag.TextSingleLine,
+                words,
+            )

@@ -15,7 +15,10 @@ def label_cell(state: State, token: Token | None) -> Cell:
         return Cell(token.label + " (unheard)" * (token.status == "unheard"), state.colour(token.label))
     if token.status == "background":
         return Cell("background", tentative=True)
-    return Cell("")
+    proposal, _ = state.proposal(token)
+    if proposal:
+        return Cell(f"{proposal}?", state.colour(proposal), tentative=True)
+    return Cell("proposed" * (token.status == "proposed"), tentative=True)
 
 
 class TokenList(Table[Any]):

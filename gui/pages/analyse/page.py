@@ -24,7 +24,9 @@ class AnalysePage(Page):
     def __init__(self, state: State, commands: Commands) -> None:
         super().__init__(state)
         self.analysis: LpcAnalysis | None = None
-        self.form = SettingsForm(LpcSettings(), unfolded=("order", "frame", "overlap", "window", "rate", "pre_emphasis"))
+        self.form = SettingsForm(
+            LpcSettings(), unfolded=("order", "frame", "overlap", "window", "rate", "pre_emphasis")
+        )
         self._name, self._figures = squeezable(text(role="heading")), text(role="muted", wrap=True)
         self.wave, self.spectrum = WaveformPlot(), Plot("Frame spectrum", "Frequency (Hz)", "Level (dB)")
         self.cursor_line: Any = pg.InfiniteLine(pen=pg.mkPen(SERIES[1], width=2), movable=True)
@@ -44,7 +46,9 @@ class AnalysePage(Page):
         token, settings = self.state.token, self.form.value
         self.show_full(token is not None)
         if token:
-            self.state.jobs.run("analyse", lambda _: LpcAnalysis(token.clip(), settings), lambda found: self._show(token, found))
+            self.state.jobs.run(
+                "analyse", lambda _: LpcAnalysis(token.clip(), settings), lambda found: self._show(token, found)
+            )
 
     def _show(self, token: Token, analysis: LpcAnalysis) -> None:
         self.analysis = analysis
@@ -59,4 +63,6 @@ class AnalysePage(Page):
             frame = self.analysis.frame(self.analysis.frame_at(self.cursor_line.value()))
             self.fft.setData(frame.frequencies, frame.fft)
             self.lpc.setData(frame.frequencies, frame.lpc)
-            self._figures.setText(f"Normalised residual {frame.normalised_residual:.3f}\nFlatness {frame.flatness:.1f} dB")
+            self._figures.setText(
+                f"Normalised residual {frame.normalised_residual:.3f}\nFlatness {frame.flatness:.1f} dB"
+            )

@@ -15,7 +15,18 @@ from ....core.project.models import keep_model
 from ....core.project.project import Project
 from ...commands import Commands
 from ...state import State
-from ...widgets.controls import Choice, button, column, disable_because, empty_notice, panel, row, shortcut, side_panel, text
+from ...widgets.controls import (
+    Choice,
+    button,
+    column,
+    disable_because,
+    empty_notice,
+    panel,
+    row,
+    shortcut,
+    side_panel,
+    text,
+)
 from ...widgets.job_bar import JobBar
 from ...widgets.settings_form import SettingsForm, form_layout
 from ..page import Page
@@ -45,14 +56,18 @@ class TrainPage(Page):
         self._summary = text(role="muted", wrap=True)
         self._forms: dict[str, SettingsForm[Any]] = {}
         self._form_place = column()
-        self.train_button = button("Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, True)
+        self.train_button = button(
+            "Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, True
+        )
         self.save_button = button("Save the model…", "Write the model to a file of its own", commands.save_model)
         self.progress = JobBar(state.jobs, "train")
         self.results = ResultsPane(state, self.train_button.click)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.results, "Results")
         settings = side_panel(text("Method", "heading"), self.method, self._summary, self._form_place, None)
-        actions = column(form_layout(("Test by", self.split)), self.progress, self.train_button, self.save_button, margin=8)
+        actions = column(
+            form_layout(("Test by", self.split)), self.progress, self.train_button, self.save_button, margin=8
+        )
         left = panel(column((settings, 1), actions, spacing=0))
         left.setFixedWidth(settings.width())
         go = button("Label some sounds", "Go to the Label page", lambda: state.page_wanted.emit("Label"), True)

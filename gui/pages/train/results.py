@@ -28,13 +28,27 @@ class ResultsPane(Pane):
         self.notes = text(role="warning", wrap=True)
         self.matrix = ConfusionPlot()
         self._cell_title = squeezable(text(role="heading"))
-        self.cell_tokens = TokenList(state, "Tokens in the cell", empty="Click a cell to list and hear its tokens.")
+        self.cell_tokens = TokenList(
+            state, "Tokens in the cell", empty="Click a cell to list and hear its tokens."
+        )
         self.classes: Table[tuple[str, float, float, float, int]] = Table(
             "Figures for each class",
             [
                 Column("Class", lambda row: Cell(row[0], state.colour(row[0]))),
-                Column("Precision", lambda row: f"{row[1]:.0%}", 72, True, "The share of this class's predictions that were right"),
-                Column("Recall", lambda row: f"{row[2]:.0%}", 56, True, "The share of this class's tokens that were found"),
+                Column(
+                    "Precision",
+                    lambda row: f"{row[1]:.0%}",
+                    72,
+                    True,
+                    "The share of this class's predictions that were right",
+                ),
+                Column(
+                    "Recall",
+                    lambda row: f"{row[2]:.0%}",
+                    56,
+                    True,
+                    "The share of this class's tokens that were found",
+                ),
                 Column("F1", lambda row: f"{row[3]:.0%}", 50, True, "The harmonic mean of precision and recall"),
                 Column("Tokens", lambda row: f"{row[4]:,}", 60, True),
             ],
@@ -73,6 +87,8 @@ class ResultsPane(Pane):
     def _list_cell(self, truth: int, predicted: int) -> None:
         if run := self.run:
             positions = run.cell(truth, predicted)
-            self._cell_title.setText(f"{run.classes[truth]} taken for {run.classes[predicted]}: {counted(len(positions), 'token')}")
+            self._cell_title.setText(
+                f"{run.classes[truth]} taken for {run.classes[predicted]}: {counted(len(positions), 'token')}"
+            )
             self.cell_tokens.set_rows([(run.token_ids[position],) for position in positions])
             self.cell_tokens.pick_first()

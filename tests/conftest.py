@@ -1,0 +1,81 @@
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from earmark.core.audio import devices
+from earmark.core.cli.main import main
+from earmark.core.dataset.demo import write_demo
+from earmark.core.project.project import Project
+from earmark.core.project.sources import load_source
+from hypothesis import settings
+from support import sound_card
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.register_profile("thorough", max_examples=3_000, deadline=None, database=None)
+settings.load_profile("thorough" if os.environ.get("EARMARK_THOROUGH") else "quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_devices():
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        sound_card.isolate(Path(folder))
+        yield
+
+
+@pytest.fixture
+def card():
+    if not shutil.which("pulseaudio"):
+        pytest.skip("the virtual sound card needs PulseAudio")
+    virtual = sound_card.SoundCard()
+    virtual.plug_in()
+    devices.rescan()
+    yield virtual
+    virtual.unplug()
+    devices.rescan()
+
+
+@pytest.fixture(scope="session")
+def data():
+    folder = Path(os.environ.get("EARMARK_DATA", ""))
+    if not (folder / "office").is_dir():
+        pytest.skip("EARMARK_DATA does not name the folder of real recordings")
+    return folder.resolve()
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """Three class folders of six synthetic sounds."""
+    folder = tmp_path_factory.mktemp("demo")
+    write_demo(folder, per_class=6)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_tokens(demo):
+    return load_source(demo).tokens
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "project", create=True) as opened:
+        yield opened
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Outcome(ended.value.code, *capsys.readouterr())
+
+    return run
