@@ -5,8 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from ..core.common.files import safe_name, unused_path
+from ..core.common.words import counted
 from ..core.methods.model_file import SUFFIX, load_model, save_model
-from ..core.project.exporting import export_csv
+from ..core.project.exporting import ExportReport, Format, export_tokens
 from ..core.project.project import is_project
 from . import dialogs
 from .importing import open_or_import, try_demo
@@ -31,17 +32,29 @@ class Commands:
         if folder := dialogs.choose_folder(self._window, "Open a project", self._state.projects_folder()):
             self._state.open_project(folder)
 
+    def record(self) -> None:
+        self._state.with_project("Recordings", self._state.recording_wanted.emit)
+
     def import_files(self) -> None:
-        open_or_import(self._state, dialogs.choose_files(self._window, "Import sounds"))
+        open_or_import(self._state, self._window, dialogs.choose_files(self._window, "Import sounds or labels"))
 
     def import_folder(self) -> None:
         if folder := dialogs.choose_folder(self._window, "Import a folder of sounds"):
-            open_or_import(self._state, [folder])
+            open_or_import(self._state, self._window, [folder])
 
-    def export(self) -> None:
-        tokens = self._state.contents.token_list()
+    def export(self, kind: Format) -> None:
+        def done(report: ExportReport) -> None:
+            message = f"Wrote {counted(len(report.files), 'file')} to {folder}."
+            self._state.tell(message, report.problems + report.notes, bool(report.problems))
+
         if folder := dialogs.choose_folder(self._window, "Export into"):
-            self._state.jobs.run("export", lambda _: export_csv(tokens, folder), self._wrote, replace=False)
+            self._state.work(
+                "export",
+                lambda p, progress: export_tokens(p.contents.token_list(), kind, folder, False, p.cache, progress),
+                done,
+                "Exporting",
+                replace=False,
+            )
 
     def open_model(self) -> None:
         if path := dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)"):

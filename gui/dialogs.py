@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from ..core.audio.reader import AUDIO_SUFFIXES
+from ..core.project.formats.labels import LABEL_SUFFIXES
 from .widgets.controls import column
 
-SOUNDS = (
-    f"Sounds and manifests ({' '.join(f'*{s} *{s.upper()}' for s in sorted(AUDIO_SUFFIXES))} *.csv);;All files (*)"
-)
+_PATTERNS = [f"*{suffix} *{suffix.upper()}" for suffix in sorted(AUDIO_SUFFIXES | LABEL_SUFFIXES)]
+SOUNDS = f"Sounds and labels ({' '.join(_PATTERNS)} *.TextGrid);;All files (*)"
 
 
 def choose_files(parent: QWidget, title: str, kinds: str = SOUNDS) -> list[Path]:

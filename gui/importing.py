@@ -3,20 +3,23 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
+
 from ..core.project.audio_store import settle, unsettled
 from ..core.project.demo_project import add_demo
-from ..core.project.gathering import gather
+from ..core.project.gathering import Gathered, gather
 from ..core.project.importing import ImportReport, admit
-from ..core.project.project import is_project, project_folder
+from ..core.project.project import Project, is_project, project_folder
+from .label_preview import choose_columns
 from .state import State
 
 
-def open_or_import(state: State, paths: Sequence[Path]) -> None:
+def open_or_import(state: State, window: QWidget, paths: Sequence[Path]) -> None:
     if len(paths) == 1 and is_project(paths[0]):
         state.open_project(project_folder(paths[0]))
     elif paths:
         name = paths[0].stem if len(paths) == 1 and paths[0].stem != "manifest" else paths[0].parent.name
-        state.with_project(name or "Sounds", lambda: _import(state, paths))
+        state.with_project(name or "Sounds", lambda: _import(state, window, paths))
 
 
 def try_demo(state: State) -> None:
@@ -31,21 +34,42 @@ def finish_copies(state: State) -> None:
 
     def report(problems: list[str]) -> None:
         if problems:
-            state.tell("Some audio could not be copied into the project, and is still linked.", problems, True)
+            state.tell(
+                "Some long recordings could not be read through or copied. Any with tokens stay linked.",
+                problems,
+                True,
+            )
 
     if state.project and unsettled(state.project):
         state.work("copy", settle, report, "Copying audio", replace=False)
 
 
-def _import(state: State, paths: Sequence[Path]) -> None:
-    link = bool(state.preferences.value("link", False, bool))
-    state.work(
-        "import",
-        lambda project, progress: admit(project, gather(paths), link, progress),
-        lambda report: _show(state, report),
-        "Importing",
-        replace=False,
-    )
+def _import(state: State, window: QWidget, paths: Sequence[Path]) -> None:
+    link, shown = bool(state.preferences.value("link", False, bool)), state.shown
+
+    def look(project: Project, columns: dict[Path, str]) -> Gathered:
+        return gather(paths, (), columns, project.contents.recording_list(), shown)
+
+    def preview(gathered: Gathered) -> None:
+        """Label files chosen by name are always shown; those found beside audio, if there is a choice to make."""
+        files = {
+            path: labels
+            for path, labels in gathered.label_files.items()
+            if labels.column.casefold() != "label" and (path in paths or len(labels.columns) > 1)
+        }
+        columns = choose_columns(state, window, files) if files else {}
+        if columns is not None:
+            state.work(
+                "import",
+                lambda project, progress: admit(
+                    project, look(project, columns) if columns else gathered, link, progress
+                ),
+                lambda report: _show(state, report),
+                "Importing",
+                replace=False,
+            )
+
+    state.work("import", lambda project, _: look(project, {}), preview, "Looking for sounds", replace=False)
 
 
 def _show(state: State, report: ImportReport) -> None:

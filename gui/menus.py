@@ -3,12 +3,22 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from ..core.audio.devices import list_devices
+from ..core.project.exporting import Format
 from .commands import Commands
 from .keys import show_keys
 from .state import State
 from .theme import theme
 from .widgets.controls import add_action, menu_text, offer
 from .widgets.plot import Plot
+
+_EXPORTS: dict[Format, str] = {
+    "csv": "&CSV, with measurements…",
+    "raven": "&Raven selection tables…",
+    "audacity": "&Audacity labels…",
+    "textgrid": "&Praat TextGrids…",
+    "clips": "C&lips in class folders…",
+}
 
 
 def build_menus(window: QMainWindow, state: State, commands: Commands) -> None:
@@ -23,14 +33,18 @@ def _file_menu(menu: QMenu, window: QMainWindow, state: State, commands: Command
     add_action(menu, "&Open project…", commands.open_project, "Ctrl+O")
     close = add_action(menu, "&Close project", state.close_project, "Ctrl+W")
     menu.addSeparator()
-    add_action(menu, "&Import sounds…", commands.import_files, "Ctrl+I")
+    add_action(menu, "&Import sounds or labels…", commands.import_files, "Ctrl+I")
     add_action(menu, "Import a &folder…", commands.import_folder, "Ctrl+Shift+I")
     link = add_action(
         menu, "Lin&k audio instead of copying it", lambda: state.preferences.setValue("link", link.isChecked())
     )
     link.setCheckable(True)
     link.setChecked(bool(state.preferences.value("link", False, bool)))
-    export = add_action(menu, "&Export tokens…", commands.export, "Ctrl+Shift+E")
+    add_action(menu, "&Record…", commands.record, "Ctrl+R")
+    exports = menu.addMenu("&Export tokens")
+    export = exports.menuAction()
+    for kind, words in _EXPORTS.items():
+        add_action(exports, words, lambda kind=kind: commands.export(kind), "Ctrl+Shift+E" * (kind == "csv"))
     menu.addSeparator()
     add_action(menu, "Open a &model…", commands.open_model)
     save = add_action(menu, "&Save the model…", commands.save_model)
@@ -70,6 +84,7 @@ def _view_menu(menu: QMenu, window: QMainWindow, state: State) -> None:
     themes.aboutToShow.connect(
         lambda: offer(themes, names, str(state.preferences.value("theme", "System")), choose_theme)
     )
+    _output_menu(menu.addMenu("Sound &output"), state)
     plots = menu.addMenu("Export a &plot")
 
     def list_plots() -> None:
@@ -78,6 +93,22 @@ def _view_menu(menu: QMenu, window: QMainWindow, state: State) -> None:
             plot.add_exports(plots.addMenu(menu_text(plot.name)))
 
     plots.aboutToShow.connect(list_plots)
+
+
+def _output_menu(menu: QMenu, state: State) -> None:
+    def choose(name: str) -> None:
+        state.preferences.setValue("output", name := name * (name != "Default"))
+        state.playback.use_device(name)
+
+    def fill(names: list[str]) -> None:
+        offer(menu, ["Default", *names], str(state.preferences.value("output", "")) or "Default", choose)
+
+    fill([])
+    menu.aboutToShow.connect(
+        lambda: state.jobs.run(
+            "devices", lambda _: [found.name for found in list_devices("output")], fill, replace=False
+        )
+    )
 
 
 def _disable_because(action: QAction, reason: str) -> None:

@@ -32,6 +32,12 @@ def make_window(preferences: QSettings) -> Window:
     return window
 
 
+def settle_memory(state: State) -> None:
+    """Load the kernels before anyone waits for them, and keep what is loaded out of full collections."""
+    gc.freeze()
+    state.jobs.run("warm-up", warm_up, lambda _: gc.freeze())
+
+
 def run_window(path: Path | None) -> None:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("Earmark")
@@ -41,10 +47,10 @@ def run_window(path: Path | None) -> None:
     state = window.state
     sys.excepthook = lambda _, error, __: window.show_error(error)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # every edit is on the disk already
-    gc.freeze()  # the libraries' objects would make each full collection a visible pause
+
     if path:
-        open_or_import(state, [path])
-    QTimer.singleShot(300, lambda: state.jobs.run("warm-up", warm_up))
+        open_or_import(state, window, [path])
+    QTimer.singleShot(300, lambda: settle_memory(state))
     code = application.exec()
     while not state.jobs.join(1) and state.jobs.is_working(EDITS):
         pass

@@ -9,8 +9,10 @@ from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
 from ..core.common.files import safe_name, unused_path
 from ..core.common.progress import Progress
 from ..core.dataset.cache import FeatureCache
+from ..core.dataset.recording import Recording
 from ..core.dataset.token import Token
 from ..core.dsp.audition import Audition
+from ..core.dsp.detector import DetectorSettings
 from ..core.methods.model import Model, Prediction
 from ..core.methods.model_file import load_model
 from ..core.project.contents import Contents
@@ -35,6 +37,7 @@ class State(QObject):
     told = Signal(str, list, bool)
     """A message, its details, and whether it is about a problem."""
     page_wanted = Signal(str)
+    recording_wanted = Signal()
 
     def __init__(self, preferences: QSettings) -> None:
         super().__init__()
@@ -46,7 +49,9 @@ class State(QObject):
         self.selection: Sequence[int] = ()
         self._current: int | None = None
         self.model: Model | None = None
-        self.audition = Audition()
+        self.audition, self.detector = Audition(), DetectorSettings()
+        self.shown: Recording | None = None
+        """The recording in view on the Label page."""
         self.suggestions: Mapping[int, Prediction] = {}
         """What the model makes of unlabelled tokens, by id. They are not stored, and cannot be undone."""
         self._colours: dict[str, str] = {}
@@ -128,6 +133,7 @@ class State(QObject):
         then: Callable[[T], object] | None = None,
         title: str = "",
         replace: bool = True,
+        failed: Callable[[Exception], object] | None = None,
     ) -> None:
         """Run a job on the open project. Its result is dropped if another project has been opened since."""
         project = self.project
@@ -140,7 +146,7 @@ class State(QObject):
                 if then:
                     then(result)
 
-        self.jobs.run(lane, lambda progress: work(project, progress), done, title=title, replace=replace)
+        self.jobs.run(lane, lambda progress: work(project, progress), done, failed, title, replace)
 
     def refresh(self) -> None:
         if self.project and self.project.contents is not self.contents:

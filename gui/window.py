@@ -128,7 +128,7 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         open_or_import(
-            self.state, [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+            self.state, self, [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -1,6 +1,7 @@
 """The two libraries that turn files into frames: libsndfile, and FFmpeg for what it cannot read."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
@@ -16,7 +17,9 @@ from . import riff
 
 _RAW_SUBTYPES = {"PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW", "ALAW"}
 # Playlists and concatenation scripts are left out: they would open other files, or the network.
-_CONTAINERS = "mov,mp4,m4a,aac,matroska,webm,avi,asf,ogg,mp3,wav,caf,amr,wv,mpegts"
+_CONTAINERS = "mov,mp4,m4a,aac,matroska,webm,avi,asf,ogg,mp3,wav,flac,caf,amr,wv,mpegts"
+# libsndfile reads what a cut AIFF, W64, AU or Ogg file holds, and says so only in its log.
+_SHORTFALL = re.compile(r"^ *(SSND|riff|data|Data Size) *: \d+ \(should be|lacks an end-of-stream", re.MULTILINE)
 _OPTIONS = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
 
 
@@ -45,11 +48,13 @@ class SndfileDecoder:
         self.rate, self.channels = self._file.samplerate, self._file.channels
         self.comment, self.repair = self._file.comment, ""
         self.lossless = self._file.subtype in _RAW_SUBTYPES
-        self.is_mpeg = self._file.subtype.startswith("MPEG")
+        self.needs_ffmpeg = self._file.subtype.startswith("MPEG") or (
+            self._file.format == "FLAC" and not 0 < self._file.frames < 1 << 48  # written as a stream
+        )
         layout = riff.read_layout(path)
         if layout and layout.unfinished:
             self._reopen_as_raw(path, layout)
-        elif layout and layout.truncated:
+        elif (layout and layout.truncated) or _SHORTFALL.search(self._file.extra_info):
             self.repair = "it is shorter than its header says; all that it holds was read"
         self.frames = self._file.frames
 
@@ -155,7 +160,7 @@ def open_decoder(path: Path) -> Decoder:
     with suppress(soundfile.LibsndfileError, TypeError):  # TypeError: a name that ends in .raw
         if path.suffix.lower() != ".mp3":
             decoder = SndfileDecoder(path)
-            if not decoder.is_mpeg:
+            if not decoder.needs_ffmpeg:
                 return decoder
             decoder.close()
     return FfmpegDecoder(path)

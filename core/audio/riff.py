@@ -58,7 +58,9 @@ def _samples_follow(file: BinaryIO, layout: Layout) -> bool:
     if left <= layout.declared_bytes % 2:
         return False
     file.seek(layout.data_offset + layout.declared_bytes)
-    tail = file.read(9)
+    tail = file.read(4096)
+    if left < 4096 and layout.declared_bytes and not tail.strip(b"\0"):
+        return False  # padding up to a disk block
     for padding in {0, layout.declared_bytes % 2}:  # not every writer pads an odd chunk
         name, size = tail[padding : padding + 4], tail[padding + 4 : padding + 8]
         fits = int.from_bytes(size, layout.byte_order) <= left

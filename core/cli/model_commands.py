@@ -109,8 +109,8 @@ def classify(
     """Classify files; prints CSV: file,label,best,confidence."""
     from ..methods.classifying import classify_files
     from ..methods.model_file import load_model
+    from ..project.folders import expand_folders
     from ..project.formats.tables import csv_text
-    from ..project.gathering import expand_folders
 
     loaded = load_model(model)
     say(*["This model was trained on synthetic sounds."] * loaded.synthetic)

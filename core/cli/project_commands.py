@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from ..common.words import counted
 from .console import progress_bar, say, skipping
 from .options import OutputFolder, Overwrite
 
@@ -20,16 +21,21 @@ def demo(folder: Annotated[Path, Argument(help="Where to write.")], overwrite: O
 
 def import_(
     project: Annotated[Path, Argument(help="The project's folder; made if need be.")],
-    paths: Annotated[list[Path], Argument(help="Audio files, folders and manifests.")],
+    paths: Annotated[list[Path], Argument(help="Audio files, folders, manifests and label files.")],
+    labels: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A label file, or a folder of them, in place of those beside the audio."),
+    ] = None,
+    column: Annotated[str, Option(metavar="NAME", help="The column or tier that holds the label.")] = "",
     link: Annotated[bool, Option("--link", help="Leave the audio where it is.")] = False,
 ) -> None:
-    """Add sounds to a project."""
+    """Add sounds and their labels to a project."""
     from ..project.importing import import_paths
     from ..project.project import Project
 
     with Project(project, create=True) as opened, skipping() as problems:
         with progress_bar() as progress:
-            report = import_paths(opened, paths, link, progress)
+            report = import_paths(opened, paths, link, progress, labels or [], column)
         problems += report.problems
         say(*report.notes, report.summary())
 
@@ -37,12 +43,17 @@ def import_(
 def export(
     project: Annotated[Path, Argument(help="The project's folder.")],
     output: OutputFolder,
-    kind: Annotated[Literal["csv"], Option("--format", help="What to write.")] = "csv",
+    kind: Annotated[
+        Literal["csv", "raven", "audacity", "textgrid", "clips"], Option("--format", help="What to write.")
+    ] = "csv",
     overwrite: Overwrite = False,
 ) -> None:
     """Write a project's tokens for other programs."""
-    from ..project.exporting import export_csv
+    from ..project.exporting import export_tokens
     from ..project.project import Project
 
-    with Project(project, read_only=True) as opened:
-        say(f"Wrote {export_csv(opened.contents.token_list(), output, overwrite)}.")
+    with Project(project, read_only=True) as opened, skipping() as problems:
+        with progress_bar() as progress:
+            report = export_tokens(opened.contents.token_list(), kind, output, overwrite, opened.cache, progress)
+        problems += report.problems
+        say(*report.notes, f"Wrote {counted(len(report.files), 'file')} to {output}.")

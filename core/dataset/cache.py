@@ -31,11 +31,13 @@ class FeatureCache:
         """Only what is in memory."""
         return self._memory.get(key)
 
-    def fetch(self, key: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    def fetch(self, key: str, compute: Callable[[], np.ndarray], lasting: bool = True) -> np.ndarray:
+        """What is not `lasting` stays off the disk."""
         if (features := self._memory.get(key)) is None:
-            if (features := self._load(key)) is None:
+            if (features := self._load(key) if lasting else None) is None:
                 features = compute()
-                self._store(key, features)
+                if lasting:
+                    self._store(key, features)
             self._memory.put(key, features)
         return features
 

@@ -31,6 +31,12 @@ def default_split(tokens: Sequence[Token]) -> SplitName:
     return "folds" if len(folds) > 1 and "" not in folds else "groups"
 
 
+def without_folds(tokens: Sequence[Token]) -> list[Token]:
+    """The testable tokens that have no fold although others do."""
+    testable = [token for token in tokens if token.is_testable]
+    return [token for token in testable if not token.fold] if any(token.fold for token in testable) else []
+
+
 def make_split(tokens: Sequence[Token], name: SplitName | None = None, seed: int = 0) -> Split:
     """Only testable tokens are tested. The others train, except alongside a test token's group."""
     name = name or default_split(tokens)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ..audio.clip import Clip, strongest_channel
+from ..audio.history import History
 from ..common.progress import SILENT, Progress
 from ..dsp.spectra import decibels, power_spectra
 from .cache import FeatureCache
@@ -61,6 +62,14 @@ def spectrogram(clip: Clip, columns: int, window: int, start: float = 0.0) -> Sp
     frames = sliding_window_view(np.pad(clip.samples, window // 2), window)[centres]
     levels = decibels(power_spectra(frames).reshape(columns, each, -1).max(axis=1))
     return Spectrogram(levels, start, start + clip.duration, clip.rate / 2)
+
+
+def recent_clip(history: History, seconds: float) -> tuple[Clip, float]:
+    """The end of a stream's strongest channel, and the time at which that starts."""
+    stop = history.frames
+    frames = history.read(stop - round(seconds * history.rate), stop)
+    channel = strongest_channel(frames[::16])
+    return Clip(frames[:, channel], history.rate), (stop - len(frames)) / history.rate
 
 
 def thumbnail(token: Token, cache: FeatureCache, columns: int = 96, rows: int = 56) -> np.ndarray:

@@ -40,3 +40,8 @@ def mean_spectrum(clip: Clip, length: int) -> tuple[np.ndarray, np.ndarray]:
     power = np.asarray(total) * length / 12 / len(clip.samples)
     power[[0, -1]] /= 2
     return fft.rfftfreq(length, 1 / clip.rate), power
+
+
+def mel_edges(low: float, high: float, count: int, knee: float = 700.0) -> np.ndarray:
+    """`count` frequencies, evenly spaced below `knee` and in even ratios above it."""
+    return np.geomspace(low + knee, high + knee, count) - knee

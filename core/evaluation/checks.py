@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..common.words import listed
-from ..dataset.splits import Split
+from ..dataset.splits import Split, without_folds
 from ..dataset.token import Token
 
 
@@ -13,6 +13,8 @@ def check_split(tokens: Sequence[Token], split: Split) -> list[str]:
     notes = []
     if any(token.recording.synthetic for token in tokens):
         notes.append("These sounds are synthetic: the figures say nothing about real ones.")
+    if split.name == "groups" and (bare := without_folds(tokens)):
+        notes.append(f"The tokens' own folds were not used, because {listed([t.name for t in bare], 3)} had none.")
     if split.single_take:
         notes.append(
             f"Optimistic: most tokens of {listed(split.single_take)} come from one take or group, which was "

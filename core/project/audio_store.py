@@ -41,6 +41,7 @@ def settle(project: Project, progress: Progress = SILENT) -> list[str]:
     problems, waiting = [], unsettled(project)
     for index, recording in enumerate(waiting):
         part = progress.part(index / len(waiting), (index + 1) / len(waiting), f"Copying {recording.name}")
+        damaged = False
         try:
             if not recording.is_identified:
                 recording = identify(recording, part.part(0, 0.6))
@@ -48,7 +49,11 @@ def settle(project: Project, progress: Progress = SILENT) -> list[str]:
                 recording = copy_in(project, recording, part.part(0.6, 1))
         except EarmarkError as error:
             problems.append(str(error))
+            damaged = not recording.is_identified and recording.path.is_file()
         with project.edit("Settle", undoable=False) as edit:
+            if damaged and all(token.recording.id != recording.id for token in edit.contents.tokens.values()):
+                edit.remove(recording)  # as a short file would have been refused; one with tokens stays linked
+                continue
             if now := edit.contents.recordings.get(recording.id):
                 storage = now.storage if now.storage == "removed" else recording.storage
                 edit.put(

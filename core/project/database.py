@@ -56,7 +56,12 @@ class Database:
             )
             try:
                 self._connection.execute("PRAGMA trusted_schema = OFF")
-                if create and not self._value("SELECT count(*) FROM sqlite_schema"):
+                # An empty file beside audio is a project that was lost, not one that was never finished.
+                if (
+                    create
+                    and not self._value("SELECT count(*) FROM sqlite_schema")
+                    and not (folder / "audio").exists()
+                ):
                     self._connection.executescript(_SCHEMA)
                 self._check()
             except BaseException:

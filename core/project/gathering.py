@@ -1,21 +1,24 @@
 """Finding the audio files, and the tokens they come with, in whatever the operator points at."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..audio.reader import AUDIO_SUFFIXES
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
+from ..dataset.recording import Recording
 from ..dataset.token import clean_label
-from .formats.entry import Entry
-from .formats.manifest import read_manifest
-from .formats.tables import read_text
-from .project import is_project
+from .folders import walk
+from .formats.entry import Entry, Labels, token_entry
+from .formats.labels import LABEL_SUFFIXES, NotLabels, read_labels
+from .pairing import AudioIndex, located, only
+from .project import Project, is_project
 
 _NOT_CLASSES = {"train", "training", "test", "testing", "val", "valid", "validation", "dev", "eval", "audio"}
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
 
 
 @dataclass
@@ -23,92 +26,166 @@ class Arrival:
     """An audio file and what is said about it."""
 
     path: Path
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Entry] | None = None
+    """None if no label file speaks of it; empty if one says that it holds nothing."""
     folder_label: str = ""
-    """The class folder that it lies in; used only if there are no entries."""
+    """The class folder that it lies in; used only if no label file speaks of it."""
+    recording: Recording | None = None
+    """Its row, if the project has it already."""
 
 
 @dataclass
 class Gathered:
     arrivals: dict[Path, Arrival] = field(default_factory=dict)
+    label_files: dict[Path, Labels] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
-    def arrival(self, path: Path) -> Arrival:
-        return self.arrivals.setdefault(Path(os.path.abspath(path)), Arrival(path))  # noqa: PTH100
+
+def gather(
+    paths: Sequence[Path],
+    labels: Sequence[Path] = (),
+    column: str | Mapping[Path, str] = "",
+    known: Sequence[Recording] = (),
+    shown: Recording | None = None,
+) -> Gathered:
+    """Look through files, folders, manifests and label files. No audio is read.
+
+    `labels` are used instead of the label files beside the audio. A label file may also be about one of the
+    `known` recordings, or failing all else about the one that is `shown`.
+    """
+    gatherer = _Gatherer(column, known, beside=not labels)
+    tables = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES and not os.path.isdir(path)]  # noqa: PTH112
+    folders_are_classes = sum(map(os.path.isdir, paths[:50])) > 1
+    for path in (path for path in paths if path not in tables):
+        with gatherer.skipping(path):
+            if is_project(path):
+                gatherer.add_project(path)
+            elif path.is_dir():
+                gatherer.add_folder(path, folders_are_classes)
+            else:
+                gatherer.arrival(path)
+    for path in labels:
+        inside = [file for _, files in walk(path) for file in files if file.suffix.lower() in LABEL_SUFFIXES]
+        tables += inside or [path]
+    gatherer.add_tables(tables, shown)
+    gatherer.add_label_files_beside()
+    return gatherer.found
 
 
-def audio_files(folder: Path) -> list[Path]:
-    """At any depth, in order of name. Hidden files and projects are passed over."""
-    found, visited = [], set()
-    for parent, folders, files in os.walk(folder, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in visited or (visited and is_project(Path(parent))):
-            folders.clear()
-            continue
-        visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = (Path(parent, name) for name in sorted(files) if not name.startswith("."))
-        found += [path for path in paths if path.suffix.lower() in AUDIO_SUFFIXES]
-    return found
+class _Gatherer:
+    def __init__(self, column: str | Mapping[Path, str], known: Sequence[Recording], beside: bool) -> None:
+        self.found = Gathered()
+        self._column, self._beside = column, beside
+        self._known = {row.path: row for row in known}
+        self._known_index = AudioIndex((row.name, row.path) for row in known)
+        self._listings: dict[Path, tuple[AudioIndex, list[Path]]] = {}
+        self._read: set[Path] = set()
 
-
-def expand_folders(paths: Sequence[Path], problems: list[str]) -> list[Path]:
-    """The paths, with each folder replaced by its audio files."""
-    files = []
-    for path in paths:
-        inside = audio_files(path) if os.path.isdir(path) else [path]  # noqa: PTH112 (it never raises)
-        problems += [] if inside else [f"{readable(path)}: holds no audio files"]
-        files += inside
-    return files
-
-
-def gather(paths: Sequence[Path]) -> Gathered:
-    gathered = Gathered()
-    for path in paths:
+    @contextmanager
+    def skipping(self, path: Path) -> Iterator[None]:
         try:
             with naming(readable(path)):
-                if path.is_dir():
-                    _gather_folder(path, gathered, is_class=sum(map(os.path.isdir, paths[:50])) > 1)
-                elif path.suffix.lower() in _TABLE_SUFFIXES:
-                    _gather_manifest(path, gathered)
-                else:
-                    gathered.arrival(path)
+                yield
         except EarmarkError as error:
-            gathered.problems.append(str(error))
-    return gathered
+            self.found.problems.append(str(error))
+
+    def arrival(self, path: Path) -> Arrival:
+        return self.found.arrivals.setdefault(_absolute(path), Arrival(path))
+
+    def add_project(self, folder: Path) -> None:
+        with Project(folder, read_only=True) as project:
+            entries = {row.id: [] for row in project.contents.recording_list()}
+            for token in project.contents.token_list():
+                entries[token.recording.id].append(token_entry(token))
+            for row in project.contents.recording_list():
+                self._describe(row.path, entries[row.id])
+
+    def add_folder(self, folder: Path, is_class: bool) -> None:
+        """Subfolders are classes, unless a manifest speaks for them. So is the folder, if it is one of several."""
+        audio, tables, spare = [], [], []
+        for subfolders, files in walk(folder):
+            if self._beside and (manifests := [path for path in files if path.name.casefold() == "manifest.csv"]):
+                subfolders.clear()
+                tables += manifests[:1]
+                continue
+            audio += [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
+            tables += [path for path in files if self._beside and path.name.casefold().endswith("selections.txt")]
+            spare += [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
+        if not (audio or tables or spare):
+            raise EarmarkError("holds no audio files")
+        for path in audio:
+            folders = path.parent.relative_to(folder).parts or ((folder.resolve().name,) if is_class else ())
+            label = next((name for name in folders if name.casefold() not in _NOT_CLASSES), "")
+            self.arrival(path).folder_label = clean_label(readable(label))
+        self.add_tables(tables if audio or tables else spare, may_guess=False)
+
+    def add_tables(self, tables: Sequence[Path], shown: Recording | None = None, may_guess: bool = True) -> None:
+        given = [arrival.path for arrival in self.found.arrivals.values()]
+        index = AudioIndex((path.name, path) for path in given)
+        last_resort = given if len(given) == 1 else [shown.path] if shown and not given else []
+        for table in tables:
+            with self.skipping(table):
+                beside = self._listing(table.parent)[0].for_label_file(table)
+                chosen = [path for path in beside if _absolute(path) in self.found.arrivals]
+                about = chosen or index.for_label_file(table) or beside or self._known_index.for_label_file(table)
+                self._add_table(table, about or last_resort * (may_guess and len(tables) == 1), index)
+
+    def add_label_files_beside(self) -> None:
+        bare = {key for key, arrival in self.found.arrivals.items() if self._beside and arrival.entries is None}
+        for folder in sorted({path.parent for path in bare}):
+            index, tables = self._listing(folder)
+            for table in tables:
+                if about := [path for path in index.for_label_file(table) if path in bare]:
+                    with self.skipping(table):
+                        try:
+                            self._add_table(table, about[:1], index)
+                        except NotLabels as error:
+                            self.found.notes.append(f"{readable(table)}: {error}")
+
+    def _listing(self, folder: Path) -> tuple[AudioIndex, list[Path]]:
+        """A folder's own audio files and label files."""
+        if (folder := _absolute(folder)) not in self._listings:
+            files = next(walk(folder), ([], []))[1]
+            index = AudioIndex((path.name, path) for path in files if path.suffix.lower() in AUDIO_SUFFIXES)
+            self._listings[folder] = index, [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
+        return self._listings[folder]
+
+    def _add_table(self, table: Path, about: list[Path], index: AudioIndex) -> None:
+        if _absolute(table) in self._read:
+            return
+        self._read.add(_absolute(table))
+        labels = read_labels(table, self._column if isinstance(self._column, str) else self._column.get(table, ""))
+        self.found.label_files[table] = labels
+        self.found.problems += [f"{readable(table)}: {problem}" for problem in labels.problems]
+        by_file: dict[str, list[Entry]] = defaultdict(list)
+        for entry in labels.entries:  # a DCASE list may start with some other identifier
+            by_file[entry.file * (labels.kind != "DCASE" or "." in entry.file)].append(entry)
+        if not (by_file or about or labels.problems):
+            raise EarmarkError("has no rows")
+        for name, entries in (by_file or ({"": []} if about else {})).items():
+            path = located(entries[0], table.parent) if name else only(about, table.name)
+            if name and path is None:
+                beside = self._listing(table.parent)[0]
+                has_folders = labels.kind == "CSV" and "/" in name.replace("\\", "/")
+                indexes = [index, self._known_index] if has_folders else [index, beside, self._known_index]
+                renamed = about[0] if len(about) == len(by_file) == 1 and labels.kind != "CSV" else None
+                path = next(filter(None, (each.named(name) for each in indexes)), renamed)
+            if path is None and not name:
+                raise EarmarkError("no audio file of the same name was found; import it together with its audio")
+            self._describe(path or table.parent / name.replace("\0", ""), entries)
+
+    def _describe(self, path: Path, entries: list[Entry]) -> None:
+        """The same event in two label files, as when a table was also saved in another format, counts once."""
+        arrival = self.arrival(path)
+        arrival.recording = self._known.get(path)
+        before = set(map(_event, arrival.entries or []))
+        arrival.entries = (arrival.entries or []) + [entry for entry in entries if _event(entry) not in before]
 
 
-def _gather_folder(folder: Path, gathered: Gathered, is_class: bool) -> None:
-    """Subfolders are classes. So is the folder itself, if it is one of several."""
-    for manifest in (path for path in folder.iterdir() if path.name.casefold() == "manifest.csv"):
-        with naming(manifest.name):
-            return _gather_manifest(manifest, gathered)
-    files = audio_files(folder)
-    if not files:
-        raise EarmarkError("holds no audio files")
-    for path in files:
-        folders = path.parent.relative_to(folder).parts or ((folder.resolve().name,) if is_class else ())
-        label = next((name for name in folders if name.casefold() not in _NOT_CLASSES), "")
-        gathered.arrival(path).folder_label = clean_label(readable(label))
-    return None
+def _event(entry: Entry) -> tuple[object, ...]:
+    return entry.label, entry.channel or 0, round(entry.start or 0, 3), round(entry.end or -1, 3)
 
 
-def _gather_manifest(manifest: Path, gathered: Gathered) -> None:
-    entries = read_manifest(read_text(manifest))
-    if not entries:
-        raise EarmarkError("has a header but no rows")
-    located: dict[str, Path] = {}
-    for entry in entries:
-        if not entry.file:
-            gathered.problems.append(f"{readable(manifest)}: line {entry.line} names no file")
-            continue
-        if entry.file not in located:
-            located[entry.file] = _locate(entry, manifest.parent)
-        gathered.arrival(located[entry.file]).entries.append(entry)
-
-
-def _locate(entry: Entry, folder: Path) -> Path:
-    """Beside the manifest, or where ESC-50 and UrbanSound8K keep their audio."""
-    name = entry.file.replace("\\", "/").replace("\0", "")
-    homes = folder, folder / "audio", folder.parent / "audio", folder.parent / "audio" / f"fold{entry.fold}"
-    return next((home / name for home in homes if os.path.isfile(home / name)), folder / name)  # noqa: PTH113
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name and folder)

@@ -35,20 +35,30 @@ class ImportReport:
 
 
 def import_paths(
-    project: Project, paths: Sequence[Path | str], link: bool = False, progress: Progress = SILENT
+    project: Project,
+    paths: Sequence[Path | str],
+    link: bool = False,
+    progress: Progress = SILENT,
+    labels: Sequence[Path | str] = (),
+    column: str = "",
 ) -> ImportReport:
-    """Import files, folders and manifests. Audio is copied into the project unless `link` is set."""
-    report = admit(project, gather([Path(path) for path in paths]), link, progress.part(0, 0.5))
+    """Import files, folders, manifests and label files. Audio is copied into the project unless `link` is set."""
+    gathered = gather(list(map(Path, paths)), list(map(Path, labels)), column, project.contents.recording_list())
+    report = admit(project, gathered, link, progress.part(0, 0.5))
     report.problems += settle(project, progress.part(0.5, 1))
     return report
 
 
 def admit(project: Project, gathered: Gathered, link: bool, progress: Progress = SILENT) -> ImportReport:
     """The first half of an import. Long recordings are usable at once; `settle` then copies them."""
-    report = ImportReport(problems=list(gathered.problems))
+    report = ImportReport(notes=list(gathered.notes), problems=list(gathered.problems))
     arrived = _examine(project, list(gathered.arrivals.values()), report, progress.part(0, 0.6, "Reading"))
     known = {row.digest: row for row in project.contents.recordings.values()}
-    fresh = {recording.digest: recording for _, recording in reversed(arrived) if recording.digest not in known}
+    fresh = {
+        recording.digest: recording
+        for _, recording in reversed(arrived)
+        if recording.digest not in known or not known[recording.digest].path.is_file()
+    }
 
     def store(recording: Recording) -> Recording:
         recording = recording._replace(name=readable(recording.path.name), path=recording.path.resolve())
@@ -58,12 +68,19 @@ def admit(project: Project, gathered: Gathered, link: bool, progress: Progress =
 
     copying = map_skipping(store, list(fresh.values()), report.problems, progress.part(0.6, 1, "Copying"))
     stored = {recording.digest: recording for _, recording in copying}
+    fitted = [
+        (
+            stored.get(recording.digest) or known[recording.digest],
+            arrival,
+            arrival_tokens(arrival, recording, report.problems),
+        )
+        for arrival, recording in arrived
+        if recording.digest in known or recording.digest in stored
+    ]
     with project.edit("Import") as edit:
         merger = _Merger(edit, report)
-        for arrival, recording in arrived:
-            if recording.digest in known or recording.digest in stored:
-                tokens = arrival_tokens(arrival, recording, report.problems)
-                merger.merge(stored.get(recording.digest) or known[recording.digest], arrival, tokens)
+        for recording, arrival, tokens in fitted:
+            merger.merge(recording, arrival, tokens)
     return report
 
 
@@ -71,6 +88,8 @@ def _examine(
     project: Project, arrivals: list[Arrival], report: ImportReport, progress: Progress
 ) -> list[tuple[Arrival, Recording]]:
     def look(arrival: Arrival) -> tuple[Recording, str]:
+        if arrival.recording:
+            return arrival.recording, ""
         recording, repair = describe(arrival.path)
         return identify(recording) if recording.is_short else recording, repair
 
@@ -81,13 +100,15 @@ def _examine(
 
     # A long recording can only duplicate one of the same size. Otherwise reading it all can wait.
     present = list(project.contents.recordings.values())
-    sizes = Counter(_size(recording) for recording in [*present, *(recording for _, recording in arrived)])
-    arriving = {_size(recording) for _, recording in arrived}
+    newcomers = [recording for _, recording in arrived if not recording.id]
+    sizes, arriving = Counter(map(_size, present + newcomers)), set(map(_size, newcomers))
     if any(not row.is_identified and _size(row) in arriving for row in present):
         settle(project, progress.quiet())
 
     def tell_apart(pair: tuple[Arrival, Recording]) -> Recording:
         recording = pair[1]
+        if recording.id:
+            return project.contents.recordings.get(recording.id, recording)
         alike = not recording.is_identified and sizes[_size(recording)] > 1
         return identify(recording, progress.quiet()) if alike else recording
 
@@ -111,16 +132,20 @@ class _Merger:
             self._places[token.recording.id, _place(token)][token.id] = token
 
     def merge(self, recording: Recording, arrival: Arrival, tokens: list[Token]) -> None:
+        recording = self._edit.contents.recordings.get(recording.id, recording)  # a copy may have settled since
         is_new = recording.digest not in self._recordings
         if is_new:
             self._recordings[recording.digest] = self._edit.add(recording)
             self._report.recordings.append(self._recordings[recording.digest])
-        recording = self._recordings[recording.digest]
+        offered, recording = recording, self._recordings[recording.digest]
         if recording.storage == "removed":
             self._report.notes.append(
                 f"{readable(arrival.path)}: was removed from this project, and stays removed"
             )
             return
+        if recording.id in self._edit.contents.recordings and not offered.id:
+            recording = self._edit.put(recording._replace(path=offered.path, storage=offered.storage))
+            self._report.notes.append(f"{readable(arrival.path)}: restored this recording's missing audio")
         if not (is_new or arrival.entries or arrival.folder_label):
             self._report.known += len(tokens)
             return
@@ -133,12 +158,13 @@ class _Merger:
             self._merge_token(token, f"{repeats[signature]} {signature}", repeats[signature], arrival)
 
     def _merge_token(self, token: Token, signature: str, repeat: int, arrival: Arrival) -> None:
+        here = self._places[token.recording.id, _place(token)]
+        self._fill_in(token, here)
         if (token.recording.id, signature) in self._arrived:
             self._report.known += 1
             return
         self._arrived.add((token.recording.id, signature))
         self._edit.add(Imported(token.recording.id, signature))
-        here = self._places[token.recording.id, _place(token)]
         if sum(other.label == token.label or not token.label for other in here.values()) >= repeat:
             self._report.known += 1
             return
@@ -155,6 +181,16 @@ class _Merger:
                 f"{readable(arrival.path)}: the same audio as {token._replace(source='').name} has the labels "
                 f"{listed(labels)}; each token was kept"
             )
+
+    def _fill_in(self, token: Token, here: dict[int, Token]) -> None:
+        """A manifest that comes after its audio gives the tokens their groups and folds, once."""
+        mark = token.recording.id, f"grouped {_place(token)}"
+        if (token.group or token.fold) and mark not in self._arrived:
+            self._arrived.add(mark)
+            self._edit.add(Imported(*mark))
+            for other in list(here.values()):
+                filled = other._replace(group=other.group or token.group, fold=other.fold or token.fold)
+                here[other.id] = self._edit.put(filled)
 
 
 def _place(token: Token) -> str:

@@ -5,11 +5,13 @@ import threading
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self, TypeVar
 
 from filelock import FileLock, Timeout
 
+from ..audio.reader import AUDIO_SUFFIXES
 from ..common import limits
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
@@ -77,7 +79,8 @@ class Project:
         self._undone: list[_Step] = []
         with ExitStack() as held:
             with naming(self.folder):
-                if create:
+                if create and not is_project(self.folder):
+                    _refuse_sound_folder(self.folder)
                     self.folder.mkdir(parents=True, exist_ok=True)
                 elif not is_project(self.folder):
                     raise EarmarkError(f"is not an Earmark project: it has no {FILE_NAME}")
@@ -194,6 +197,13 @@ def project_folder(path: Path) -> Path:
 
 def is_project(path: Path) -> bool:
     return (project_folder(path) / FILE_NAME).is_file()
+
+
+def _refuse_sound_folder(folder: Path) -> None:
+    """It is what swapped arguments look like, and a project inside it would hide its sounds from imports."""
+    paths = islice(chain(folder.glob("*"), folder.glob("*/*")), 10_000)
+    if any(path.suffix.lower() in AUDIO_SUFFIXES for path in paths):
+        raise EarmarkError("holds sounds, not a project; name a new or empty folder for the project")
 
 
 def _refuse_links(folder: Path) -> None:

@@ -8,7 +8,7 @@ from ..common.progress import SILENT, Progress
 from ..common.words import counted
 from ..dataset.recording import Recording, describe, identify
 from .audio_store import copy_in
-from .gathering import audio_files
+from .folders import audio_files
 from .project import Project
 
 

@@ -31,7 +31,7 @@ def load_source(path: Path | str, progress: Progress = SILENT) -> Source:
         with Project(path, read_only=True) as project:
             return Source(project.contents.token_list(), cache=FeatureCache(project.cache_file))
     gathered = gather([path])
-    source = Source(problems=gathered.problems)
+    source = Source(notes=gathered.notes, problems=gathered.problems)
 
     def read(arrival: Arrival) -> tuple[Recording, str]:
         recording, repair = describe(arrival.path)

@@ -27,6 +27,7 @@ class WelcomePage(Page):
             self.demo,
             button("Import sounds…", "Audio files or a manifest", commands.import_files),
             button("Import a folder…", "Each subfolder becomes a class", commands.import_folder),
+            button("Record…", "Make a project, and record into it", commands.record),
             button("Open…", "Open a project's folder", commands.open_project),
             None,
         )

@@ -184,3 +184,17 @@ class Operator:
         table.scrollTo(table.model().index(row, 0))
         QTest.mouseClick(table.viewport(), LEFT, modifier, QPoint(40, table.rowViewportPosition(row) + 10))
         self.settle()
+
+    def record_examples(self, card, label, samples):
+        """Record one take of a new class while the samples sound in the room."""
+
+        self.press("Ctrl+R", settle=False)
+        self.until(lambda: self.page.title == "Label" and self.page.record.isVisible())
+        self.answer_text(label)
+        QTest.keyClick(self.find("Examples of", Choice), Qt.Key.Key_End)
+        self.press("R", settle=False)
+        recorder = self.page.record.recorder
+        self.until(lambda: recorder.take)
+        room = card.sound(samples)
+        self.until(lambda: room.poll() is not None)
+        self.press("R")

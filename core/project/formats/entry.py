@@ -1,8 +1,12 @@
-"""A token as a file describes it, before its audio has been looked at."""
+"""Tokens as a file describes them, before their audio has been looked at."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from typing import NamedTuple, TypeVar
 
-from ...dataset.token import Status
+from ...common.errors import EarmarkError
+from ...dataset.token import Status, Token
+
+T = TypeVar("T")
 
 
 class Entry(NamedTuple):
@@ -22,3 +26,30 @@ class Entry(NamedTuple):
     file: str = ""
     """The audio file, as written, if the format names it."""
     line: int = 0
+
+
+def token_entry(token: Token) -> Entry:
+    return Entry(**{name: getattr(token, name) for name in Entry._fields if name in Token._fields})
+
+
+class Labels(NamedTuple):
+    """What one label file or manifest holds."""
+
+    kind: str
+    entries: list[Entry]
+    problems: list[str]
+    """Rows that were skipped, and why."""
+    columns: tuple[str, ...] = ()
+    """The columns or tiers from which the label could be taken."""
+    column: str = ""
+
+
+def each_entry(read: Callable[[T], Entry], rows: Iterable[T]) -> tuple[list[Entry], list[str]]:
+    """A bad row spoils no other."""
+    entries, problems = [], []
+    for row in rows:
+        try:
+            entries.append(read(row))
+        except EarmarkError as error:
+            problems.append(str(error))
+    return entries, problems

@@ -15,6 +15,7 @@ from ...common.errors import EarmarkError
 SEPARATORS = "\t,;|"
 _SEARCHED_ROWS = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _GROUPED_NUMBER = re.compile(r"[+-]?[1-9]\d{0,2}([.,' \u00a0\u202f’])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
@@ -58,17 +59,36 @@ def read_text(path: Path) -> str:
     return str(text)
 
 
-def split_lines(text: str, separator: str, most: int | None = None, quoted: bool = True) -> list[Line]:
-    """The rows that hold anything, with their cells trimmed."""
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+def split_lines(text: str, separator: str, most: int | None = None) -> list[Line]:
+    """The rows that hold anything, with their cells trimmed.
+
+    Raven and Audacity quote nothing, so between tabs a quotation mark counts only round a whole cell.
+    """
+    tabs = separator == "\t"
+    quoting = csv.QUOTE_NONE if tabs else csv.QUOTE_MINIMAL
     reader = csv.reader(
         io.StringIO(text, newline=None), delimiter=separator, quoting=quoting, skipinitialspace=True
     )
-    lines = (Line(reader.line_num, [cell.strip() for cell in row]) for row in reader)
+    trim = _unwrapped if tabs else str.strip
+    lines = (Line(reader.line_num, [trim(cell) for cell in row]) for row in reader)
     try:
         return list(islice((line for line in lines if any(line.cells)), most))
     except csv.Error as error:
         raise EarmarkError(f"line {reader.line_num}: {error}; is a quotation mark left open?") from error
+
+
+def _unwrapped(cell: str) -> str:
+    quoted = _QUOTED.fullmatch(cell := cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
+
+
+def require_closed_quotes(lines: Iterable[Line], separator: str, notes: int | None = None) -> None:
+    """An open quotation mark swallows the rows after it. Only a note may run over several lines."""
+    for line in lines:
+        for column, cell in enumerate(line.cells):
+            first, *others = cell.split("\n")
+            if others and (column != notes or any(other.count(separator) >= max(column, 1) for other in others)):
+                raise EarmarkError(f"the quotation mark before '{first[:40]}' is still open on line {line.number}")
 
 
 def find_table(text: str, is_header: Callable[[set[str]], bool]) -> Table | None:
@@ -76,20 +96,10 @@ def find_table(text: str, is_header: Callable[[set[str]], bool]) -> Table | None
     for separator in SEPARATORS:
         for position, line in enumerate(split_lines(text[:100_000], separator, _SEARCHED_ROWS)):
             if is_header(set(map(column_key, line.cells))):
-                rows = split_lines(text, separator)[position + 1 :]
-                width = len(line.cells)
-                for row in rows:
-                    if any(row.cells[width:]):
-                        raise EarmarkError(
-                            f"line {row.number} has more cells than the header; "
-                            f"put quotation marks round any that holds {separator!r}"
-                        )
-                    if any(
-                        "\n" in cell and separator * 2 not in cell and cell.count(separator) >= width - 1 > 0
-                        for cell in row.cells
-                    ):
-                        raise EarmarkError(f"a quotation mark is left open at or before line {row.number}")
-                return Table(line.cells, [row for row in rows if row.cells != line.cells], separator)
+                rows = [row for row in split_lines(text, separator)[position + 1 :] if row.cells != line.cells]
+                table = Table(line.cells, rows, separator)
+                require_closed_quotes(rows, separator, table.column("note", "notes", "comments"))
+                return table
     return None
 
 
@@ -138,3 +148,13 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     cells = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     csv.writer(text, lineterminator="\n").writerows(cells)
     return text.getvalue()
+
+
+def tab_text(rows: Iterable[Sequence[object]]) -> str:
+    """Rows for Raven or Audacity, which show their text as it stands."""
+
+    def cell(value: object) -> str:
+        text = " ".join(str(value).split())
+        return '"' + text.replace('"', '""') + '"' if _QUOTED.fullmatch(text) else text
+
+    return "".join("\t".join(map(cell, row)) + "\n" for row in rows)

@@ -1,5 +1,6 @@
 """Tokens, previews, the selection and the cursor, drawn over a plot of a recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,7 +23,7 @@ class Marked:
     """What the plots of one viewer show in common."""
 
     tokens: list[Token] = field(default_factory=list)
-    previews: list[tuple[float, float]] = field(default_factory=list)
+    previews: Sequence[tuple[float, float]] = field(default_factory=list)
     selection: Token | None = None
     """A stretch that is not a token yet."""
     dragged: Token | None = None

@@ -1,9 +1,10 @@
 """Listen to tokens and label them."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from ....core.common import limits
+from ....core.project.takes import Kept
 from ...commands import Commands
 from ...state import State
 from ...widgets.controls import Slot, Tool, add_action, button, column, empty_notice, panel, shortcut, splitter
@@ -12,7 +13,9 @@ from ..page import Page
 from .browser import Browser
 from .class_finder import ClassFinder
 from .classes import ClassPane
+from .find import FindBar
 from .listing import Listing
+from .record import RecordPane
 from .recordings import RecordingPane
 from .token_actions import TokenActions
 from .toolbar import Toolbar
@@ -28,18 +31,30 @@ class LabelPage(Page):
         self.do = TokenActions(state, self.viewer, self.listing)
         self.browser, self.classes = Browser(state, self.listing), ClassPane(state)
         self.recordings, self.finder = RecordingPane(state, self.viewer), ClassFinder(state, self)
-        self.toolbar = Toolbar(state, self.viewer, self.play)
+        self.record, self.find_bar = RecordPane(state), FindBar(state, self.viewer)
+        self.toolbar = Toolbar(
+            state,
+            self.viewer,
+            self.play,
+            Tool("auto-fix", "Find sounds (F)", self.find_bar.open_bar).with_text("Find sounds"),
+            Tool("microphone-outline", "Record (R starts at once)", self.record.open).with_text("Record"),
+        )
         self.menu = self._token_menu()
         self.browser.bar.addWidget(Tool("dots-horizontal", "Edit the selected tokens").with_menu(self.menu))
-        top = panel(column(self.toolbar, (self.viewer, 1), spacing=0))
+        self._top = top = QStackedWidget()
+        top.addWidget(panel(column(self.toolbar, self.find_bar, (self.viewer, 1), spacing=0)))
+        top.addWidget(self.record)
         left = splitter(Qt.Orientation.Vertical, (self.classes, 3), (self.recordings, 2))
         centre = splitter(Qt.Orientation.Vertical, (top, 3), (self.browser, 2))
         ways_in = (
             button("Import sounds…", "Audio files or a manifest", commands.import_files, accent=True),
             button("Import a folder…", "Each subfolder becomes a class", commands.import_folder),
+            button("Record…", "Record a take from a microphone", commands.record),
         )
         self.set_faces(
-            empty_notice("No sounds yet", "Import some, or drop files and folders on this window.", *ways_in),
+            empty_notice(
+                "No sounds yet", "Record or import some, or drop files and folders on this window.", *ways_in
+            ),
             splitter(Qt.Orientation.Horizontal, (left, 9), (centre, 41)),
         )
         self.setFocusProxy(self.browser)
@@ -50,7 +65,11 @@ class LabelPage(Page):
         self.finder.chosen.connect(self.do.label)
         self.classes.applied.connect(self.do.label)
         self.classes.wanted.connect(self.browser.show_class)
-        self.follow(self._update, state.contents_changed)
+        self.classes.record.connect(self.record.open)
+        self.record.kept.connect(self._show_take)
+        self.find_bar.closed.connect(self.setFocus)
+        state.recording_wanted.connect(self._open_recorder)
+        self.follow(self._update, state.contents_changed, self.record.active_changed)
         self.listing.changed.connect(self._select_something)
 
     def play(self) -> None:
@@ -65,10 +84,32 @@ class LabelPage(Page):
 
     def escape(self) -> None:
         self.viewer.place_cursor(None)
+        self.find_bar.close_bar()
+        self.record.finish()
         super().escape()
 
     def _update(self) -> None:
-        self.show_full(any(each.storage != "removed" for each in self.state.contents.recordings.values()))
+        listening = self.record.recorder is not None
+        self._top.setCurrentIndex(int(listening))
+        self.show_full(
+            listening or any(each.storage != "removed" for each in self.state.contents.recordings.values())
+        )
+
+    def _open_recorder(self) -> None:
+        self.state.page_wanted.emit(self.title)
+        self.record.open()
+
+    def _show_take(self, kept: Kept) -> None:
+        self.browser.reset()
+        self.viewer.show_recording(kept.recording)
+        self.state.select(kept.proposals[:1])
+        self.setFocus()
+
+    def _enter(self) -> None:
+        if self.find_bar.isVisible():
+            self.find_bar.propose()
+        else:
+            self.do.accept()
 
     def _select_something(self) -> None:
         """Keys must never act on tokens that a filter has hidden."""
@@ -86,7 +127,7 @@ class LabelPage(Page):
             ("Label as…", lambda: self.finder.open_over(self.viewer), "/"),
             ("Clear the label", do.clear_label, "0"),
             ("Mark as background", do.background, "B"),
-            ("Accept the proposal", do.accept, "Return or Enter"),
+            ("Accept the proposal", self._enter, "Return or Enter"),
             ("Accept every proposal in this recording", do.accept_recording, "A"),
             ("Token from the selection", do.from_selection, "Ctrl+B"),
             ("Start at the cursor", lambda: do.move_edge("start"), "["),
@@ -122,6 +163,8 @@ class LabelPage(Page):
             "Ctrl+E": viewer.zoom_to_selection,
             "Ctrl+F": viewer.fit,
             "L": self.toolbar.loop.click,
+            "F": self.find_bar.open_bar,
+            "R": lambda: self.state.with_project("Recordings", self.record.toggle),
         }
         for key, slot in keys.items():
             shortcut(self, key, slot)

@@ -70,7 +70,7 @@ class Viewer(Pane):
     def show_recording(self, recording: Recording | None, span: tuple[float, float] | None = None) -> None:
         self.recording, self._peaks, self.shown = recording, None, None
         self.marked.selection = self.marked.cursor = self.marked.dragged = None
-        self.marked.previews = []
+        self.marked.previews, self.state.shown = [], recording
         self.overview.show_recording(recording, None)
         self.readout.setText(recording.name if recording else "")
         self.recording_changed.emit()

@@ -134,6 +134,8 @@ def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, text, encoding
         ("file,label,channel\na.wav,x,2", "on channel 2, but the audio has 1"),
         ("file,label,start\na.wav,x,9", "starts at 9 s"),
         ('file,label\na.wav,"x\na.wav,y\n', "quotation mark"),
+        ('file,label,group,fold\na.wav,"x\na.wav\n', "quotation mark"),
+        ("file,label,start,end\na.wav,x,0,300", "ends at 300 s, outside"),
     ],
 )
 def test_a_wrong_manifest_is_explained(tmp_path, text, cause):
@@ -141,6 +143,71 @@ def test_a_wrong_manifest_is_explained(tmp_path, text, cause):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(EarmarkError, match=cause):
         load_source(tmp_path / "m.csv")
+
+
+def test_a_bad_row_spoils_no_other(tmp_path):
+    write(tmp_path / "a.wav", noise())
+    (tmp_path / "m.csv").write_text("file,label,start\na.wav,x,soon\na.wav,y,0.1\n")
+    source = load_source(tmp_path / "m.csv")
+    assert [token.label for token in source.tokens] == ["y"] and "line 2" in source.problems[0]
+
+
+def test_a_later_manifest_fills_in_groups_and_folds_once(project, tmp_path):
+    write(tmp_path / "in/dog/a.wav", noise())
+    [token_id] = import_paths(project, [tmp_path / "in"]).tokens
+    (tmp_path / "in/manifest.csv").write_text("file,label,group,fold\ndog/a.wav,dog,yard,3\n")
+    import_paths(project, [tmp_path])
+    assert [(t.label, t.group, t.fold) for t in project.contents.token_list()] == [("dog", "yard", "3")]
+    edits.change_tokens(project, "Group", [token_id], group="")
+    import_paths(project, [tmp_path / "in"])
+    assert project.contents.tokens[token_id].group == ""
+
+
+def test_importing_again_restores_missing_audio(project, demo):
+    import_paths(project, [demo])
+    shutil.rmtree(project.folder / "audio")
+    assert "restored" in import_paths(project, [demo]).notes[0] and len(stored(project)) == 18
+
+
+def test_another_project_arrives_with_its_labels(project, demo, tmp_path):
+    with Project(tmp_path / "other", create=True) as other:
+        import_paths(other, [demo])
+    import_paths(project, [tmp_path / "other"])
+    assert labels(project) == ["door"] * 6 + ["tool"] * 6 + ["water"] * 6
+
+
+def test_no_project_is_made_among_sounds_or_over_a_lost_one(project, demo):
+    with pytest.raises(EarmarkError, match="holds sounds"):
+        Project(demo, create=True)
+    import_paths(project, [demo])
+    project.close()
+    (project.folder / "project.sqlite").write_bytes(b"")
+    with pytest.raises(EarmarkError, match="damaged"):
+        Project(project.folder, create=True)
+
+
+def test_long_files_that_cannot_be_used_say_so(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "SHORT_SAMPLES", 1_000)
+    write(tmp_path / "in/rain/long.wav", noise(seconds=601, rate=1_000), 1_000)
+    write(tmp_path / "in/nan.wav", np.r_[noise(seconds=16), np.nan], subtype="FLOAT")
+    problems = import_paths(project, [tmp_path / "in"]).problems
+    assert "find its sounds" in problems[0] and "NaN" in problems[1]
+    assert [row.name for row in project.contents.recording_list()] == ["long.wav"]
+
+
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "w64", "au", "ogg"])
+def test_a_file_that_was_cut_short_is_named(tmp_path, suffix):
+    path = write(tmp_path / f"a.{suffix}", noise(seconds=9))
+    assert load_source(path).notes == []
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
+    assert "shorter than" in load_source(path).notes[0]
+
+
+def test_a_flac_written_as_a_stream_is_read_whole(tmp_path):
+    data = bytearray(write(tmp_path / "a.flac", noise()).read_bytes())
+    data[22:26] = bytes(4)
+    (tmp_path / "a.flac").write_bytes(data)
+    np.testing.assert_allclose(load_source(tmp_path / "a.flac").tokens[0].clip().samples, noise(), atol=1e-4)
 
 
 def test_real_files_import_with_their_duration_and_level(project, data):

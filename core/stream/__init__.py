@@ -1,0 +1,1 @@
+"""Blocks of audio as they arrive: recording, live classification and the scanning of long files."""

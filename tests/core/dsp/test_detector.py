@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+from earmark.core.audio.clip import Clip
+from earmark.core.dsp.detector import Detector, DetectorSettings, detect
+from earmark.core.project.sources import load_source
+from hypothesis import given
+from hypothesis import strategies as st
+from support.scenes import drifting_noise, f1, onset_counts, scene, taps_f1
+from support.sounds import noise, pings
+
+ONSETS = [0, 1.5, 3.2, 5.93]
+SCENE = Clip(pings(ONSETS, 6), 16_000)
+
+
+@pytest.mark.parametrize("rate", [2_000, 16_000, 48_000, 250_000])
+def test_it_keeps_attack_and_decay_from_the_very_start_to_the_very_end(rate):
+    found = detect(Clip(pings(ONSETS, 6, rate, hertz=rate / 8), rate))
+    assert len(found) == 4 and found[-1].end == pytest.approx(6, abs=0.02)
+    for onset, span in zip(ONSETS, found, strict=True):
+        assert onset - 0.05 <= span.start <= onset and span.end >= min(onset + 0.12, 5.98)
+
+
+@given(st.lists(st.integers(0, 96_000), max_size=30))
+def test_block_sizes_change_nothing(cuts):
+    detector = Detector(16_000, DetectorSettings())
+    found = [span for block in np.split(SCENE.samples[:, None], sorted(cuts)) for span in detector.push(block)]
+    assert found + detector.push(np.empty((0, 1)), last=True) == detect(SCENE)
+
+
+def test_channels_in_opposite_phase_do_not_cancel():
+    frames = np.column_stack([SCENE.samples, -SCENE.samples])
+    assert len(Detector(16_000, DetectorSettings()).push(frames, last=True)) == 4
+
+
+def test_the_folded_settings_act():
+    def count(**settings):
+        return len(detect(SCENE, DetectorSettings(**settings)))
+
+    assert (count(gap=2), count(shortest=1), count(longest=0.1) > 4) == (2, 0, True)
+    hum = Clip(
+        noise(3, 6, level=0.001)
+        + 0.01 * np.sin(np.arange(96_000) / 8) * np.roll(np.r_[np.hanning(8_000), np.zeros(88_000)], 60_000),
+        16_000,
+    )
+    assert (len(detect(hum)), len(detect(hum, DetectorSettings(low=2_000)))) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "samples", [[], [0.5], np.zeros(50_000), np.full(50_000, 0.3), drifting_noise(300).samples]
+)
+def test_nothing_is_found_where_nothing_happens(samples):
+    assert detect(Clip(np.array(samples), 16_000)) == []
+
+
+def test_real_taps(data):
+    assert taps_f1(data, DetectorSettings()) >= 0.92 and taps_f1(data, DetectorSettings(sensitivity=15)) >= 0.97
+
+
+@pytest.mark.parametrize(("snr", "floor"), [(20, 0.95), (6, 0.80)])
+def test_real_clips_in_noise(data, snr, floor):
+    clip, truth = scene(load_source(data / "office").tokens, snr)
+    assert f1(onset_counts([event[0] for event in truth], [span.start for span in detect(clip)], 0.2)) >= floor

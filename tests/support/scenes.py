@@ -1,0 +1,51 @@
+"""Long test scenes made from real clips and synthetic noise, and the scoring of what is found in them."""
+
+import numpy as np
+from earmark.core.audio.clip import Clip
+from earmark.core.audio.reader import read_clip
+from earmark.core.dsp.detector import detect
+from earmark.core.dsp.noise import power, shaped_noise
+from earmark.core.project.formats.labels import read_labels
+
+
+def scene(tokens, snr_db, seed=0, every=4.0, rate=None):
+    """One clip every 4 s in shuffled order, in pink noise. Returns it, and each clip's (start, end, label)."""
+    random, rate = np.random.default_rng(seed), rate or tokens[0].recording.rate
+    samples, truth = 0.002 * shaped_noise(random, int((len(tokens) * every + 2) * rate), rate), []
+    for place, index in enumerate(random.permutation(len(tokens))):
+        clip, start = tokens[index].clip().without_padding().resampled(rate), 1 + place * every
+        room = samples[int(start * rate) :][: len(clip.samples)]
+        room += clip.samples[: len(room)] * 0.002 * np.sqrt(10 ** (snr_db / 10) / power(clip.samples))
+        truth.append((start, start + clip.duration, tokens[index].label))
+    return Clip(samples, rate), truth
+
+
+def drifting_noise(seconds, rate=16_000, seed=0):
+    """Pink noise and mains hum whose levels wander by about ±6 dB, over tens of seconds."""
+    random, times = np.random.default_rng(seed), np.arange(int(seconds * rate)) / rate
+
+    def wander():
+        knots = np.arange(0, seconds + 8, 8)
+        return 10 ** (np.interp(times, knots, random.uniform(-6, 6, len(knots))) / 20)
+
+    phase = 2 * np.pi * (50 * times + 0.5 * np.sin(times / 7))
+    hum = sum(np.sin(harmonic * phase) / harmonic for harmonic in (1, 2, 3, 5, 7))
+    return Clip(0.003 * (shaped_noise(random, len(times), rate) * wander() + hum * wander()), rate)
+
+
+def onset_counts(true_onsets, found_onsets, tolerance):
+    """Hits, true onsets and found onsets. Sound for onsets that are further apart than twice the tolerance."""
+    hits = sum(any(abs(found - onset) <= tolerance for found in found_onsets) for onset in true_onsets)
+    return np.array([hits, len(true_onsets), len(found_onsets)])
+
+
+def f1(counts):
+    return 2 * counts[0] / (counts[1] + counts[2])
+
+
+def taps_f1(data, settings):
+    counts = 0
+    for path in (data / "taps").glob("*/*.flac"):
+        truth = [entry.start for entry in read_labels(path.with_suffix(".txt")).entries]
+        counts += onset_counts(truth, [span.start for span in detect(read_clip(path), settings)], 0.05)
+    return f1(counts)
