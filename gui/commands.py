@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from ..core.common.files import safe_name, unused_path
 from ..core.common.words import counted
 from ..core.methods.model_file import SUFFIX, load_model, save_model
-from ..core.project.exporting import ExportReport, Format, export_tokens
+from ..core.project.exporting import ExportReport, Format, export_project
 from ..core.project.project import is_project
 from . import dialogs
 from .importing import open_or_import, try_demo
@@ -50,7 +50,7 @@ class Commands:
         if folder := dialogs.choose_folder(self._window, "Export into"):
             self._state.work(
                 "export",
-                lambda p, progress: export_tokens(p.contents.token_list(), kind, folder, False, p.cache, progress),
+                lambda p, progress: export_project(p, kind, folder, progress=progress),
                 done,
                 "Exporting",
                 replace=False,

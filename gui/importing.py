@@ -55,7 +55,8 @@ def _import(state: State, window: QWidget, paths: Sequence[Path]) -> None:
         files = {
             path: labels
             for path, labels in gathered.label_files.items()
-            if labels.column.casefold() != "label" and (path in paths or len(labels.columns) > 1)
+            if (path in paths and not all(entry.file for entry in labels.entries))
+            or (labels.column.casefold() != "label" and len(labels.columns) > 1)
         }
         columns = choose_columns(state, window, files) if files else {}
         if columns is not None:

@@ -46,7 +46,9 @@ def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) 
         state.jobs.run("label preview", lambda _: read_labels(path, name), show)
 
     choice = Choice(
-        "Label from", "The column or tier that holds each token's class", [(n, n) for n in first.columns]
+        "Label from",
+        "The column or tier that holds each token's class",
+        [*((n, n) for n in first.columns), *[("None", "")] * (not first.column)],
     )
     choice.choose(first.column)
     choice.currentIndexChanged.connect(reread)
@@ -56,7 +58,7 @@ def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) 
     heading = text(f"{readable(path.name)} ({first.kind}){others}", "heading", wrap=True)
     accepted = dialogs.ask(parent, "Import labels", [heading, *chooser, summary, table], "Import")
     state.jobs.cancel("label preview")
-    changed = first.columns and choice.value != (first.column or first.columns[0])
+    changed = choice.value != first.column
     return (
         {each: choice.value for each, labels in files.items() if changed and choice.value in labels.columns}
         if accepted

@@ -49,11 +49,11 @@ def export(
     overwrite: Overwrite = False,
 ) -> None:
     """Write a project's tokens for other programs."""
-    from ..project.exporting import export_tokens
+    from ..project.exporting import export_project
     from ..project.project import Project
 
     with Project(project, read_only=True) as opened, skipping() as problems:
         with progress_bar() as progress:
-            report = export_tokens(opened.contents.token_list(), kind, output, overwrite, opened.cache, progress)
+            report = export_project(opened, kind, output, overwrite, progress)
         problems += report.problems
         say(*report.notes, f"Wrote {counted(len(report.files), 'file')} to {output}.")

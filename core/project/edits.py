@@ -59,7 +59,7 @@ def reshape_token(project: Project, shape: Token) -> None:
     """Give the token with this id a new span and band."""
     with project.edit("Move a token") as edit:
         for token in existing(edit, [shape.id]):
-            edit.put(_inside(token._replace(start=shape.start, end=shape.end, low=shape.low, high=shape.high)))
+            edit.put(_by_hand(token._replace(start=shape.start, end=shape.end, low=shape.low, high=shape.high)))
 
 
 def split_token(project: Project, token_id: int, at: float) -> list[int]:
@@ -67,7 +67,7 @@ def split_token(project: Project, token_id: int, at: float) -> list[int]:
         for token in existing(edit, [token_id]):
             if not token.start < at < token.end:
                 raise EarmarkError("To split a token, first put the cursor inside it.")
-            return [edit.put(_inside(token._replace(end=at))).id, edit.add(_inside(token._replace(start=at))).id]
+            return [edit.put(_by_hand(token._replace(end=at))).id, edit.add(_by_hand(token._replace(start=at))).id]
     return []
 
 
@@ -91,7 +91,12 @@ def merge_tokens(project: Project, ids: Sequence[int]) -> list[int]:
         )
         for token in tokens:
             edit.remove(token)
-        return [edit.put(_inside(merged)).id]
+        return [edit.put(_by_hand(merged)).id]
+
+
+def _by_hand(token: Token) -> Token:
+    """Shaping a proposed span accepts the span, so that no later search replaces it. Its class stays proposed."""
+    return _inside(token._replace(status="") if token.status == "proposed" else token)
 
 
 def _inside(token: Token) -> Token:

@@ -22,6 +22,7 @@ from .formats.headed import raven_text
 from .formats.headless import audacity_text
 from .formats.tables import csv_text
 from .formats.textgrid import textgrid_text
+from .project import Project
 
 Format = Literal["csv", "raven", "audacity", "textgrid", "clips"]
 _MANIFEST = "file,label,start,end,channel,low,high,group,fold,note,status,proposal".split(",")
@@ -57,8 +58,12 @@ def export_tokens(
     overwrite: bool = False,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
+    recordings: Sequence[Recording] = (),
 ) -> ExportReport:
-    """Unless told to overwrite, nothing is written if any of the files exists."""
+    """Unless told to overwrite, nothing is written if any of the files exists.
+
+    Each of `recordings` gets a label file even if it has no tokens, so that no older one goes on speaking for it.
+    """
     report, folder = ExportReport(), Path(folder)
     for what, (test, kinds) in _LEFT_OUT.items():
         if kind in kinds and (count := sum(map(bool, map(test, tokens)))):
@@ -72,8 +77,17 @@ def export_tokens(
     elif kind == "clips":
         _write_clips(tokens, folder, overwrite, report, progress)
     else:
-        _write_label_files(tokens, kind, folder, overwrite, report, progress)
+        _write_label_files(tokens, recordings, kind, folder, overwrite, report, progress)
     return report
+
+
+def export_project(
+    project: Project, kind: Format, folder: Path | str, overwrite: bool = False, progress: Progress = SILENT
+) -> ExportReport:
+    contents = project.contents
+    return export_tokens(
+        contents.token_list(), kind, folder, overwrite, project.cache, progress, contents.recording_list()
+    )
 
 
 def _refuse_any(paths: Sequence[Path], overwrite: bool) -> None:
@@ -115,9 +129,15 @@ def _write_table(
 
 
 def _write_label_files(
-    tokens: Sequence[Token], kind: Format, folder: Path, overwrite: bool, report: ExportReport, progress: Progress
+    tokens: Sequence[Token],
+    recordings: Sequence[Recording],
+    kind: Format,
+    folder: Path,
+    overwrite: bool,
+    report: ExportReport,
+    progress: Progress,
 ) -> None:
-    by_recording: dict[Recording, list[Token]] = defaultdict(list)
+    by_recording: dict[Recording, list[Token]] = defaultdict(list, {recording: [] for recording in recordings})
     for token in sorted(tokens, key=lambda token: token.start):
         by_recording[token.recording].append(token)
     stems = {recording: safe_name(Path(recording.name).stem, 200) for recording in by_recording}

@@ -10,15 +10,30 @@ from pathlib import Path
 from ..audio.reader import AUDIO_SUFFIXES
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
+from ..common.words import listed
 from ..dataset.recording import Recording
 from ..dataset.token import clean_label
 from .folders import walk
 from .formats.entry import Entry, Labels, token_entry
 from .formats.labels import LABEL_SUFFIXES, NotLabels, read_labels
-from .pairing import AudioIndex, located, only
+from .pairing import AudioIndex, located, nearest
 from .project import Project, is_project
 
-_NOT_CLASSES = {"train", "training", "test", "testing", "val", "valid", "validation", "dev", "eval", "audio"}
+_NOT_CLASSES = {
+    "train",
+    "training",
+    "test",
+    "testing",
+    "val",
+    "valid",
+    "validation",
+    "dev",
+    "eval",
+    "audio",
+    "wav",
+    "wavs",
+}
+_LABEL_FOLDERS = {"annotation", "annotations", "label", "labels", "selections", "textgrid", "textgrids", "txt"}
 
 
 @dataclass
@@ -65,10 +80,10 @@ def gather(
                 gatherer.add_folder(path, folders_are_classes)
             else:
                 gatherer.arrival(path)
+    gatherer.add_tables(tables, shown)
     for path in labels:
         inside = [file for _, files in walk(path) for file in files if file.suffix.lower() in LABEL_SUFFIXES]
-        tables += inside or [path]
-    gatherer.add_tables(tables, shown)
+        gatherer.add_tables(inside or [path], shown, may_guess=not inside)
     gatherer.add_label_files_beside()
     return gatherer.found
 
@@ -81,6 +96,8 @@ class _Gatherer:
         self._known_index = AudioIndex((row.name, row.path) for row in known)
         self._listings: dict[Path, tuple[AudioIndex, list[Path]]] = {}
         self._read: set[Path] = set()
+        self._passed_over: list[Path] = []
+        self._spoken_for: set[Path] = set()
 
     @contextmanager
     def skipping(self, path: Path) -> Iterator[None]:
@@ -100,6 +117,7 @@ class _Gatherer:
                 entries[token.recording.id].append(token_entry(token))
             for row in project.contents.recording_list():
                 self._describe(row.path, entries[row.id])
+                self._spoken_for.add(_absolute(row.path))
 
     def add_folder(self, folder: Path, is_class: bool) -> None:
         """Subfolders are classes, unless a manifest speaks for them. So is the folder, if it is one of several."""
@@ -118,7 +136,17 @@ class _Gatherer:
             folders = path.parent.relative_to(folder).parts or ((folder.resolve().name,) if is_class else ())
             label = next((name for name in folders if name.casefold() not in _NOT_CLASSES), "")
             self.arrival(path).folder_label = clean_label(readable(label))
-        self.add_tables(tables if audio or tables else spare, may_guess=False)
+        index = AudioIndex((path.name, path) for path in audio)
+        apart = [
+            path
+            for path in spare
+            if self._beside and path.parent.name.casefold() in _LABEL_FOLDERS and index.for_label_file(path)
+        ]
+        self.add_tables(tables + apart if audio or tables else spare, may_guess=False)
+        self._passed_over += [path for path in spare if self._beside and path.suffix.lower() != ".txt"]
+        self._passed_over += [
+            path for path in spare if self._beside and path.stem.casefold() in ("meta", "labels")
+        ]
 
     def add_tables(self, tables: Sequence[Path], shown: Recording | None = None, may_guess: bool = True) -> None:
         given = [arrival.path for arrival in self.found.arrivals.values()]
@@ -132,16 +160,18 @@ class _Gatherer:
                 self._add_table(table, about or last_resort * (may_guess and len(tables) == 1), index)
 
     def add_label_files_beside(self) -> None:
-        bare = {key for key, arrival in self.found.arrivals.items() if self._beside and arrival.entries is None}
+        bare = {key for key in self.found.arrivals if self._beside and key not in self._spoken_for}
         for folder in sorted({path.parent for path in bare}):
             index, tables = self._listing(folder)
             for table in tables:
                 if about := [path for path in index.for_label_file(table) if path in bare]:
                     with self.skipping(table):
                         try:
-                            self._add_table(table, about[:1], index)
+                            self._add_table(table, about, index)
                         except NotLabels as error:
                             self.found.notes.append(f"{readable(table)}: {error}")
+        if unread := [readable(path) for path in self._passed_over if _absolute(path) not in self._read]:
+            self.found.notes.append(f"Not read: {listed(unread)}. If that holds labels, import it by name.")
 
     def _listing(self, folder: Path) -> tuple[AudioIndex, list[Path]]:
         """A folder's own audio files and label files."""
@@ -159,21 +189,38 @@ class _Gatherer:
         self.found.label_files[table] = labels
         self.found.problems += [f"{readable(table)}: {problem}" for problem in labels.problems]
         by_file: dict[str, list[Entry]] = defaultdict(list)
-        for entry in labels.entries:  # a DCASE list may start with some other identifier
-            by_file[entry.file * (labels.kind != "DCASE" or "." in entry.file)].append(entry)
+        for entry in labels.entries:
+            by_file[entry.file].append(entry)
         if not (by_file or about or labels.problems):
             raise EarmarkError("has no rows")
+        if len(labels.columns) > 1 and labels.column.casefold() not in ("label", "annotation", ""):
+            note = f"Labels were taken from '{labels.column}'."
+            self.found.notes += [note] * (note not in self.found.notes)
         for name, entries in (by_file or ({"": []} if about else {})).items():
-            path = located(entries[0], table.parent) if name else only(about, table.name)
-            if name and path is None:
-                beside = self._listing(table.parent)[0]
-                has_folders = labels.kind == "CSV" and "/" in name.replace("\\", "/")
-                indexes = [index, self._known_index] if has_folders else [index, beside, self._known_index]
-                renamed = about[0] if len(about) == len(by_file) == 1 and labels.kind != "CSV" else None
-                path = next(filter(None, (each.named(name) for each in indexes)), renamed)
-            if path is None and not name:
+            paths = [self._named(entries[0], table, index, labels, about)] if name else nearest(about, table)
+            if not paths:
                 raise EarmarkError("no audio file of the same name was found; import it together with its audio")
-            self._describe(path or table.parent / name.replace("\0", ""), entries)
+            for path in paths:
+                self._describe(path, entries)
+                if name and labels.kind == "CSV":  # a manifest has the last word
+                    self._spoken_for.add(_absolute(path))
+
+    def _named(self, entry: Entry, table: Path, index: AudioIndex, labels: Labels, about: list[Path]) -> Path:
+        """The file that a row names. A Raven table keeps the old name of audio that was renamed along with it."""
+        if path := located(entry, table.parent):
+            return path
+        has_folders = labels.kind == "CSV" and "/" in entry.file.replace("\\", "/")
+        indexes = [index, *[self._listing(table.parent)[0]] * (not has_folders), self._known_index]
+        if path := next(filter(None, (each.named(entry.file) for each in indexes)), None):
+            return path
+        namesakes = AudioIndex((path.name, path) for path in about).for_label_file(table)
+        if (
+            labels.kind != "CSV"
+            and len(namesakes) == 1
+            and all(other.file == entry.file for other in labels.entries)
+        ):
+            return namesakes[0]
+        return table.parent / entry.file.replace("\0", "")
 
     def _describe(self, path: Path, entries: list[Entry]) -> None:
         """The same event in two label files, as when a table was also saved in another format, counts once."""

@@ -128,7 +128,9 @@ class _Merger:
         self._recordings = {row.digest: row for row in edit.contents.recordings.values()}
         self._arrived = {(row.recording, row.signature) for row in edit.contents.imported.values()}
         self._places: dict[tuple[int, str], dict[int, Token]] = defaultdict(dict)
+        self._spans: dict[tuple[int, tuple[int, int]], list[Token]] = defaultdict(list)
         for token in edit.contents.tokens.values():
+            self._spans[token.recording.id, token.span].append(token)
             self._places[token.recording.id, _place(token)][token.id] = token
 
     def merge(self, recording: Recording, arrival: Arrival, tokens: list[Token]) -> None:
@@ -160,6 +162,11 @@ class _Merger:
     def _merge_token(self, token: Token, signature: str, repeat: int, arrival: Arrival) -> None:
         here = self._places[token.recording.id, _place(token)]
         self._fill_in(token, here)
+        # Formats that hold no band or channel, or must name one, still describe the same token.
+        twins = (other for other in self._spans[token.recording.id, token.span] if other.label == token.label)
+        if not here and any(_may_be_same(token, other) for other in twins):
+            self._report.known += 1
+            return
         if (token.recording.id, signature) in self._arrived:
             self._report.known += 1
             return
@@ -191,6 +198,11 @@ class _Merger:
             for other in list(here.values()):
                 filled = other._replace(group=other.group or token.group, fold=other.fold or token.fold)
                 here[other.id] = self._edit.put(filled)
+
+
+def _may_be_same(one: Token, other: Token) -> bool:
+    pairs = (one.channel, other.channel), (one.high, other.high)
+    return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
 
 def _place(token: Token) -> str:

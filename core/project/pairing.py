@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 
 from ..common.errors import EarmarkError
@@ -33,15 +34,30 @@ class AudioIndex:
 
     def named(self, written: str) -> Path | None:
         name = PureWindowsPath(written).name  # it takes either kind of slash
-        return only(list(self._stems.get(name.casefold(), ())), name)
-
-
-def only(paths: list[Path], name: str) -> Path | None:
-    if len(paths) > 1:
-        raise EarmarkError(
-            f"'{name}' fits several recordings ({listed([str(path) for path in paths], 3)}); import it with one"
+        return next(
+            iter(nearest(list(self._stems.get(name.casefold(), ())), Path(written.replace("\\", "/")))), None
         )
-    return next(iter(paths), None)
+
+
+def nearest(paths: list[Path], other: Path) -> list[Path]:
+    """Of namesakes, those whose folders are named most like `other`'s. They must lie in one folder."""
+
+    def likeness(path: Path) -> int:
+        return len(
+            list(
+                takewhile(
+                    lambda pair: pair[0] == pair[1],
+                    zip(path.parent.parts[::-1], other.parent.parts[::-1], strict=False),
+                )
+            )
+        )
+
+    best = max(map(likeness, paths), default=0)
+    paths = [path for path in paths if likeness(path) == best]
+    if len({path.parent for path in paths}) > 1:
+        several = listed([str(path) for path in paths], 3)
+        raise EarmarkError(f"'{other.name}' fits several recordings ({several}); import it with one")
+    return paths
 
 
 def located(entry: Entry, folder: Path) -> Path | None:

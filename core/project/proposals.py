@@ -20,7 +20,7 @@ def propose(project: Project, found: Mapping[int, Sequence[Token]]) -> list[int]
         settled: dict[int, list[tuple[float, float]]] = defaultdict(list)
         takes: dict[int, str] = {}
         for token in edit.contents.tokens.values():
-            if token.recording.id in found and token.status == "proposed":
+            if token.recording.id in found and token.status == "proposed" and not (token.note or token.group):
                 edit.remove(token)
                 if token.proposal and token.confidence is None:
                     takes[token.recording.id] = token.proposal

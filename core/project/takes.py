@@ -88,8 +88,9 @@ def keep_take(
             if label
             else []
         )
-        with project.edit("Record a take") as edit:
+        with project.edit("Keep a take", undoable=False) as edit:  # one undo too many must not lose audio
             recording = edit.add(recording._replace(storage="copied"))
+        with project.edit("Propose a take's sounds") as edit:
             proposed: dict[str, Any] = {"status": "proposed", "proposal": label and edit.ensure_class(label).name}
             kept = Kept(recording, [edit.add(Token(recording, *span, **proposed)).id for span in spans])
     with naming(marker):

@@ -16,6 +16,7 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
         for _ in range(600):
             file.write(minute)
     state, heartbeat, began = operator.state, Heartbeat(), time.perf_counter()
+    print(f"Before the import: {peak_megabytes()} MB")
     operator.drop(path, settle=False)
     operator.until(lambda: operator.page.title == "Label" and operator.page.viewer.shown)
     print(f"First view of 10 hours at 48 kHz: {time.perf_counter() - began:.2f} s")
@@ -43,9 +44,9 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
     heartbeat.take()
     delays = []
     for _ in range(60):
-        before, began = operator.page.viewer.shown, time.perf_counter()
+        began = time.perf_counter()
         operator.press("1", settle=False)
-        operator.until(lambda before=before: operator.page.viewer.shown is not before and state.playback.voice)
+        operator.until(lambda: state.playback.voice and not state.jobs.find("view"))
         operator.pump()
         delays.append(1000 * (time.perf_counter() - began))
         operator.wait(0.25)

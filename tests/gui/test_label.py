@@ -32,6 +32,11 @@ def test_find_label_and_undo_without_the_mouse(night):
     assert not night.tokens and not night.state.contents.classes
 
 
+def test_finding_again_keeps_the_operators_work(night):
+    night.press("F", "Return", "M", "F", "Return")
+    assert len(night.tokens) == 3 and night.tokens[0].duration > 4
+
+
 def test_draw_drag_split_and_merge(night):
     viewer = night.page.viewer
     night.drag(viewer.spectrogram, (2, 1_000), (3, 2_000), (4, 3_000))

@@ -1,6 +1,8 @@
 """Tables with a header: manifests, Raven selection tables and DCASE's newer lists."""
 
+import re
 from collections.abc import Sequence
+from itertools import chain
 from typing import get_args
 
 from ...common.errors import EarmarkError
@@ -13,18 +15,17 @@ _LABELS = (
     "label", "event_label", "category", "annotation", "species", "common name", "tags", "class", "sound type",
     "call type", "type", "text", "name",
 )  # fmt: skip
+_UNITS = "", " (s)", " sec", " secs", " seconds"
+
+
+def _times(*words: str) -> tuple[str, ...]:
+    return tuple(f"{word}{time}{unit}" for word in words for time in (" time", "") for unit in _UNITS)
+
+
 _NUMBERS = {
-    "start": (
-        "begin time (s)",
-        "start",
-        "onset",
-        "start time",
-        "start (s)",
-        "start time (s)",
-        "begin",
-        "onset (s)",
-    ),
-    "end": ("end time (s)", "end", "offset", "end time", "end (s)", "stop", "offset (s)"),
+    "start": _times("begin", "start", "onset", "tmin", "xmin", "from"),
+    "end": _times("end", "offset", "stop", "tmax", "xmax", "to"),
+    "duration": _times("duration", "length", "delta"),
     "channel": ("channel",),
     "low": ("low freq (Hz)", "low", "low (Hz)"),
     "high": ("high freq (Hz)", "high", "high (Hz)"),
@@ -38,6 +39,10 @@ _TEXTS = {
     "proposal": ("proposal",),
     "status": ("status",),
 }
+_TIMELIKE = re.compile(
+    r"^(start|begin|onset|end|stop|offset)[\W_]*(ms|samples?|frames?|min\w*)\W*$", re.IGNORECASE
+)
+_PEOPLE = "analyst", "annotator", "observer", "user", "author"
 _NEVER_LABELS = {
     column_key(name) for names in (*_NUMBERS.values(), _TEXTS["file"], ("selection", "view")) for name in names
 }
@@ -50,12 +55,15 @@ def read_headed(text: str, column: str = "") -> Labels | None:
         return any(column_key(name) in keys for name in names)
 
     def is_header(keys: set[str]) -> bool:
-        timed = has(keys, _NUMBERS["start"]) and has(keys, _NUMBERS["end"])
+        timed = has(keys, _NUMBERS["start"]) and has(keys, _NUMBERS["end"] + _NUMBERS["duration"])
         return timed or (has(keys, _TEXTS["file"]) and has(keys, (*_LABELS, column or "label")))
 
     if (table := find_table(text, is_header)) is None:
         return None
     is_raven = table.column("begin time (s)") is not None
+    strange = [name for name in table.header if _TIMELIKE.search(name)]
+    if strange and table.column(*_NUMBERS["start"]) is None and table.column(*_NUMBERS["end"]) is None:
+        raise EarmarkError(f"has times in {listed(strange)}; name those columns 'start' and 'end', in seconds")
     choices = tuple(name for name in table.header if name and column_key(name) not in _NEVER_LABELS)
     chosen = table.column(column) if column else _label_column(table, choices)
     if column and chosen is None:
@@ -71,7 +79,7 @@ def read_headed(text: str, column: str = "") -> Labels | None:
 def _label_column(table: Table, choices: Sequence[str]) -> int | None:
     """The first of the usual names that is filled in; or else the first other column of words."""
     usual = [column for name in _LABELS if (column := table.column(name)) is not None]
-    taken = {column_key(name) for names in _TEXTS.values() for name in names} | {"endfile", "endpath"}
+    taken = {column_key(name) for names in _TEXTS.values() for name in names} | {"endfile", "endpath", *_PEOPLE}
     others = [table.header.index(name) for name in choices if column_key(name) not in taken]
 
     def has_words(column: int) -> bool:
@@ -79,9 +87,10 @@ def _label_column(table: Table, choices: Sequence[str]) -> int | None:
             cell[:1].isalpha() and not is_number(cell) for cell in (line.cell(column) for line in table.lines)
         )
 
-    if table.column("label") is not None or not usual:  # an empty label column means no labels
-        return next(iter(usual or filter(has_words, others)), None)
-    return next((column for column in usual if any(line.cell(column) for line in table.lines)), usual[0])
+    if table.column("label") is not None:  # even an empty one: it means no labels
+        return usual[0]
+    filled = (column for column in usual if any(line.cell(column) for line in table.lines))
+    return next(chain(filled, filter(has_words, others), usual), None)
 
 
 def _one_row_a_selection(table: Table) -> Table:
@@ -102,6 +111,9 @@ def _entries(table: Table, label_column: int | None, guarded: bool) -> tuple[lis
     numeric = {name: table.column(*aliases) for name, aliases in _NUMBERS.items()}
     if table.column("slice_file_name") is not None:  # UrbanSound8K's times are in the source, not the clip
         numeric["start"] = numeric["end"] = None
+    if numeric["start"] is None or numeric["end"] is not None:
+        numeric["duration"] = None
+    has_spans = numeric["start"] is not None and (numeric["end"], numeric["duration"]) != (None, None)
     textual = [label_column, *(table.column(*aliases) for aliases in _TEXTS.values())]
     numbers = Numbers(line.cell(column) for line in table.lines for column in numeric.values())
     names_files = textual[1] is not None
@@ -115,14 +127,16 @@ def _entries(table: Table, label_column: int | None, guarded: bool) -> tuple[lis
         if any(line.cells[len(table.header) :]):
             advice = f"put quotation marks round any that holds {table.separator!r}"
             raise EarmarkError(f"line {line.number} has more cells than the header; {advice}")
-        start, end, channel, low, high, offset = (
+        start, end, duration, channel, low, high, offset = (
             numbers.read(line, column, name) for name, column in numeric.items()
         )
         label, file, group, fold, note, proposal, status = (
             unguard(line.cell(column)) if guarded else line.cell(column) for column in textual
         )
-        if not guarded and (start is None or end is None):
-            raise EarmarkError(f"line {line.number} has no begin or end time")
+        end = end if duration is None or start is None else start + duration
+        whole_file = names_files and guarded and start is None and end is None
+        if has_spans and (start is None or end is None) and not whole_file:
+            raise EarmarkError(f"line {line.number} has no start or end time")
         if names_files and not file:
             raise EarmarkError(f"line {line.number} names no file")
         if channel is not None and (channel < 1 or channel % 1):

@@ -71,7 +71,7 @@ class TokenActions:
         tokens = [
             t
             for t in self._state.contents.tokens.values()
-            if t.status == "proposed" and shown and t.recording.id == shown.id
+            if (t.status == "proposed" or t.proposal) and shown and t.recording.id == shown.id
         ]
         labels = {token.id: token.proposal for token in tokens}
         heard = all(token.confidence is None for token in tokens)

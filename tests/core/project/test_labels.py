@@ -53,6 +53,7 @@ def test_real_label_files_however_they_are_saved(data):
     [
         ("1\t2\t\n3\t4\t5\n\\\t-1\t900\n", [(1, 2, "", None, None), (3, 4, "5", -1, 900)]),
         ("1.5\tknock\n2.5\t7\n", [(1.5, 1.5, "knock", None, None), (2.5, 2.5, "7", None, None)]),
+        ("Start (sec),Duration,Analyst,Call\n2,3,A,owl\n2,,A,owl\n,,,total\n", [(2, 5, "owl", None, None)]),
         ("0,5 1,5 car door\n", [(0.5, 1.5, "car door", None, None)]),
         ("filename;onset;offset;event_label\na.wav;1;2;dog\n", [(1, 2, "dog", None, None)]),
         (
@@ -91,6 +92,29 @@ def test_a_chosen_label_file_and_column(cli, tmp_path):
     assert [(t.label, t.high) for t in load_source(tmp_path / "p").tokens] == [("hoot", 900)]
     assert cli("import", tmp_path / "p", tmp_path / "a.txt").code == 0
     assert len(load_source(tmp_path / "p").tokens) == 2
+
+
+def test_labels_reach_only_the_recording_that_they_are_about(project, tmp_path):
+    for seed, name in enumerate(["d/s1/r.wav", "d/s2/r.wav", "e/wav/a.wav"]):
+        write(tmp_path / name, noise(seed, 3))
+    texts = {
+        "L/s1/r.txt": "1\t2\towl",
+        "L/s2/r.txt": "1\t2\tdog",
+        "L/b.txt": "0\t1\tlost",
+        "e/labels/a.txt": "1\t2\tcat",
+    }
+    for name, text in (texts | {"e/more.csv": "", "rows.txt": "b.wav\t0\t1\tlost"}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert "b.txt" in import_paths(project, [tmp_path / "d"], labels=[tmp_path / "L"]).problems[0]
+    assert "more.csv" in import_paths(project, [tmp_path / "e"]).notes[0]
+    assert "b.wav" in import_paths(project, [tmp_path / "e/wav/a.wav"], labels=[tmp_path / "rows.txt"]).problems[0]
+    assert [token.label for token in project.contents.token_list()] == ["owl", "dog", "cat"]
+
+
+@pytest.mark.parametrize("kind", ["csv", "raven", "audacity", "textgrid"])
+def test_an_export_imported_again_adds_nothing(project, marked, tmp_path, kind):
+    assert import_paths(project, export_tokens(marked[1], kind, tmp_path / "out").files).tokens == []
 
 
 @pytest.fixture
