@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.common.files import safe_name, unused_path
 from ..core.common.words import counted
-from ..core.methods.model_file import SUFFIX, load_model, save_model
+from ..core.methods.model_file import SUFFIX, save_model
 from ..core.project.exporting import ExportReport, Format, export_project
 from ..core.project.project import is_project
 from . import dialogs
@@ -58,7 +58,7 @@ class Commands:
 
     def open_model(self) -> None:
         if path := dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)"):
-            self._state.jobs.run("model", lambda _: load_model(path), self._state.set_model)
+            self._state.open_model(path)
 
     def save_model(self) -> None:
         model, project = self._state.model, self._state.project

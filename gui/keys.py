@@ -17,6 +17,8 @@ KEYS = [
     ("/", "Find any class by name, or make a new one"),
     ("0, B", "Clear the label; mark as background"),
     ("Enter, A", "Accept the proposal; accept every span proposed in this recording"),
+    ("Shift+A", "Accept every proposal above a confidence"),
+    ("U, K, W", "Order by most useful next; by likeness to this one; by probably wrong"),
     ("Delete", "Delete the selected tokens"),
     ("R", "Start or stop recording"),
     ("F", "Find sounds: Left and Right set the sensitivity, Enter proposes"),

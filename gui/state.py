@@ -1,5 +1,6 @@
 """What the pages share: the project, the selection and the model. Widgets subscribe to it."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,8 +14,9 @@ from ..core.dataset.recording import Recording
 from ..core.dataset.token import Token
 from ..core.dsp.audition import Audition
 from ..core.dsp.detector import DetectorSettings
-from ..core.methods.model import Model, Prediction
-from ..core.methods.model_file import load_model
+from ..core.methods.learner import Learner, Lesson, Suggestion
+from ..core.methods.model import Model
+from ..core.methods.model_file import load_model, save_model
 from ..core.project.contents import Contents
 from ..core.project.models import saved_models
 from ..core.project.project import Project
@@ -24,7 +26,8 @@ from .theme import theme
 
 T = TypeVar("T")
 EDITS = "edits"
-_LASTING_LANES = {EDITS, LANE, "devices", "warm-up"}  # the others' work is about one project
+_SAVING = "saving the model"
+_LASTING_LANES = {EDITS, _SAVING, LANE, "devices", "warm-up"}  # the others' work is about one project
 
 
 class State(QObject):
@@ -33,6 +36,7 @@ class State(QObject):
     contents_changed = Signal()
     selection_changed = Signal()
     suggestions_changed = Signal()
+    lesson_changed = Signal()
     model_changed = Signal()
     told = Signal(str, list, bool)
     """A message, its details, and whether it is about a problem."""
@@ -52,7 +56,11 @@ class State(QObject):
         self.audition, self.detector = Audition(), DetectorSettings()
         self.shown: Recording | None = None
         """The recording in view on the Label page."""
-        self.suggestions: Mapping[int, Prediction] = {}
+        self.model_path: Path | None = None
+        """Where the project keeps the model, if it does."""
+        self.learner = Learner()
+        self.lesson: Lesson | None = None
+        self.suggestions: Mapping[int, Suggestion] = {}
         """What the model makes of unlabelled tokens, by id. They are not stored, and cannot be undone."""
         self._colours: dict[str, str] = {}
         self._opening = 0
@@ -86,7 +94,8 @@ class State(QObject):
             self._switch_to(project)
             recent = [project.folder, *(other for other in self.recent_projects() if other != project.folder)]
             self.preferences.setValue("recent", [str(other) for other in recent[:8]])
-            self.jobs.run("model", lambda _: next(map(load_model, saved_models(project)), None), self.set_model)
+            for path in saved_models(project)[:1]:
+                self.open_model(path)
             self.page_wanted.emit("Label")
             if then:
                 then()
@@ -114,9 +123,15 @@ class State(QObject):
         if old := self.project:
             self.jobs.run(EDITS, lambda _: old.close(), replace=False)  # after its last edits
         self.project, self.selection, self._current, self.model = project, (), None, None
-        self.suggestions = {}
+        self.learner, self.lesson, self.suggestions, self.model_path = Learner(), None, {}, None
         self._adopt(project.contents if project else Contents())
-        for signal in (self.project_changed, self.contents_changed, self.selection_changed, self.model_changed):
+        for signal in (
+            self.project_changed,
+            self.contents_changed,
+            self.selection_changed,
+            self.model_changed,
+            self.lesson_changed,
+        ):
             signal.emit()
 
     # Edits
@@ -178,7 +193,10 @@ class State(QObject):
         if token.label or token.status == "background":
             return "", None
         suggestion = None if token.proposal else self.suggestions.get(token.id)
-        return (suggestion.label, suggestion.confidence) if suggestion else (token.proposal, token.confidence)
+        if suggestion is None:
+            return token.proposal, token.confidence
+        label, _, confidence = suggestion.prediction
+        return label * (label in self._colours), confidence  # its class may have been renamed since
 
     # The selection
 
@@ -201,9 +219,24 @@ class State(QObject):
 
     # The rest
 
-    def set_model(self, model: Model | None) -> None:
-        self.model = model
+    def open_model(self, path: Path) -> None:
+        own = self.project and path.parent == self.project.folder / "models"
+        self.jobs.run(
+            "model", lambda _: load_model(path), lambda model: self.set_model(model, path if own else None)
+        )
+
+    def set_model(self, model: Model, path: Path | None) -> None:
+        self.jobs.cancel("model")
+        self.model, self.model_path = model, path
         self.model_changed.emit()
+
+    def adjust_model(self, **changes: Any) -> None:
+        """Change its thresholds or its detector's limits, in the project's copy too."""
+        if self.model:
+            model, path = dataclasses.replace(self.model, **changes), self.model_path
+            self.set_model(model, path)
+            if path:
+                self.jobs.run(_SAVING, lambda _: save_model(model, path, overwrite=True))
 
     def tell(self, message: str, details: Sequence[str] = (), problem: bool = False) -> None:
         self.told.emit(message, list(details), problem)

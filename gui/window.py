@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QStackedWidget
 
 from ..core.common.errors import EarmarkError
+from .coach import Coach
 from .commands import Commands
 from .importing import finish_copies, open_or_import
 from .menus import build_menus
@@ -29,7 +30,7 @@ class Window(QMainWindow):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        commands = Commands(state, self)
+        commands, self.coach = Commands(state, self), Coach(state)
         self.pages: dict[str, Page] = {kind.title: kind(state, commands) for kind in PAGES}
         self.tabs = {title: self._tab(page, number + 1) for number, (title, page) in enumerate(self.pages.items())}
         self._stack = QStackedWidget()

@@ -40,6 +40,9 @@ def evaluate(
         Path | None, Option(metavar="SOURCE", help="Train on all of the source; test on this.")
     ] = None,
     seed: Annotated[int, Option(min=0, help="Shuffles the groups.")] = 0,
+    snr: Annotated[
+        float | None, Option(metavar="DB", min=-60, max=200, help="Test in pink noise at this SNR.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a method's accuracy on held-out tokens."""
@@ -52,7 +55,7 @@ def evaluate(
         with progress_bar() as progress:
             loaded = load(source, problems, progress.part(0, 0.15))
             tested = load(test, problems, progress.part(0.15, 0.2)).tokens if test else None
-            run = evaluate(loaded.tokens, chosen, split, tested, seed, loaded.cache, progress.part(0.2, 1))
+            run = evaluate(loaded.tokens, chosen, split, tested, seed, loaded.cache, progress.part(0.2, 1), snr)
         problems += run.problems
         say(*run.notes)
         if as_json:
@@ -62,12 +65,14 @@ def evaluate(
 
 
 def _print_run(run: "Run") -> None:
-    low, high = run.interval
+    (low, high), noise = run.interval, "" if run.snr is None else f", in pink noise at {run.snr:g} dB SNR"
     print(
         f"Accuracy {run.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) on {run.tokens:,} "
         f"{'synthetic ' * run.synthetic}tokens; balanced {run.balanced_accuracy:.1%}"
     )
-    print(f"Method {run.method}, split: {run.split}. Rows are true classes; numbered columns are predictions.\n")
+    print(
+        f"Method {run.method}, split: {run.split}{noise}. Rows are true classes; numbered columns are predictions.\n"
+    )
     numbers = [str(number + 1) for number in range(len(run.classes))]
     rows = [
         [f"{number:>2} {label}", *(f"{value:.1%}" for value in figures), *(count or "." for count in counts)]

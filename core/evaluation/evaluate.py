@@ -11,17 +11,20 @@ from ..common.parallel import parallel_map
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.splits import Fold, Split, SplitName, make_split
-from ..dataset.survey import survey
 from ..dataset.token import Token, class_names
-from ..methods.features import token_features
+from ..methods.examples import prepare, usable
+from ..methods.features import noisy_features, token_copies, token_features
 from ..methods.interface import Method
-from ..methods.training import require_classes, train
+from ..methods.training import bare_model
 from .checks import check_split
 from .run import Run
 
+_SIDE_BY_SIDE = 4_000  # tokens; larger folds go one at a time, to bound the memory
+
 
 class _Tested(NamedTuple):
-    best: dict[int, str]
+    best: list[dict[int, str]]
+    """For each SNR."""
     training_seconds: float
     classifying_seconds: float
 
@@ -34,15 +37,29 @@ def evaluate(
     seed: int = 0,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
+    snr: float | None = None,
 ) -> Run:
-    """Evaluate on a split of `tokens`, or train on all of them and test on `test`."""
-    cache, problems = cache or FeatureCache(), []
-    tokens = [token for token in tokens if token.label]
-    require_classes(tokens)
+    """Evaluate on a split of `tokens`, or train on all of them and test on `test`; in pink noise if `snr` is given."""
+    return evaluate_in_noise(tokens, method, [snr], split, test, seed, cache, progress)[0]
+
+
+def evaluate_in_noise(
+    tokens: Sequence[Token],
+    method: Method[Any],
+    snrs: Sequence[float | None],
+    split: SplitName | None = None,
+    test: Sequence[Token] | None = None,
+    seed: int = 0,
+    cache: FeatureCache | None = None,
+    progress: Progress = SILENT,
+) -> list[Run]:
+    """A run for each SNR, from one set of models. None is no noise."""
+    cache, problems, share = cache or FeatureCache(), [], 0.1 if method.robust else 0.4
+    backgrounds = [token for token in tokens if token.status == "background"]
     # This only fills the cache and finds unusable tokens. Each fold settles its own front end.
-    likely = method.adapted(survey(tokens))
-    tokens = [tokens[index] for index in token_features(likely, tokens, cache, problems, progress.part(0, 0.5))]
-    require_classes(tokens)
+    likely, tokens = usable(tokens, method, cache, problems, progress.part(0, share))
+    if method.robust:
+        token_copies(likely, tokens, [], cache, problems, progress.part(share, share := 0.6))
     if test is None:
         plan = make_split(tokens, split, seed)
     else:
@@ -50,36 +67,63 @@ def evaluate(
         plan = Split("test set", [Fold(np.arange(trained), np.arange(trained, len(tokens)))])
 
     def test_fold(fold: Fold) -> _Tested:
-        training, began = [tokens[index] for index in fold.train], time.perf_counter()
+        training, tested, quiet = [tokens[i] for i in fold.train], [tokens[i] for i in fold.test], progress.quiet()
         if len(known := class_names(training)) < 2:  # the only possible answer needs no model
-            return _Tested(dict.fromkeys(fold.test.tolist(), known[0]) if known else {}, 0, 0)
-        model = train(training, method, cache, problems, progress.quiet())
-        training_seconds = time.perf_counter() - began
-        features = token_features(model.method, [tokens[i] for i in fold.test], cache, problems, progress.quiet())
+            return _Tested([dict.fromkeys(fold.test.tolist(), known[0]) if known else {}] * len(snrs), 0, 0)
+        prepared = prepare(training + _apart(backgrounds, tested), method, cache, problems, quiet)
         began = time.perf_counter()
-        predictions = model.decide(model.scores(list(features.values()), progress.quiet()))
-        best = {int(fold.test[index]): found.best for index, found in zip(features, predictions, strict=True)}
-        return _Tested(best, training_seconds, time.perf_counter() - began)
+        model = bare_model(prepared, prepared.method.fit(prepared.examples, quiet))
+        training_seconds, classifying_seconds, best = time.perf_counter() - began, 0.0, []
+        for snr in snrs:
+            if snr is None:
+                features = token_features(model.method, tested, cache, problems, quiet)
+            else:
+                features = noisy_features(model.method, tested, snr, cache, problems, quiet)
+            began = time.perf_counter()
+            predictions = model.decide(model.scores(list(features.values()), quiet))
+            best.append(
+                {int(fold.test[index]): found.best for index, found in zip(features, predictions, strict=True)}
+            )
+            classifying_seconds += (time.perf_counter() - began) / len(snrs)
+        return _Tested(best, training_seconds, classifying_seconds)
 
-    results = list(parallel_map(test_fold, plan.folds, progress.part(0.5, 1, "Testing on held-out sounds")))
-    best = dict(sorted(item for result in results for item in result.best.items()))
-    if not best:
-        raise EarmarkError("there is no labelled token that can be tested")
-    classes = class_names(tokens)
-    return Run(
-        method=method.name,
-        settings=dict(method.settings),
-        split=plan.name,
-        seed=seed,
-        classes=list(classes),
-        names=[tokens[index].name for index in best],
-        token_ids=[tokens[index].id for index in best],
-        truth=[classes.index(tokens[index].label) for index in best],
-        predicted=[classes.index(label) for label in best.values()],
-        training_seconds=float(np.mean([result.training_seconds for result in results])),
-        classifying_seconds=sum(result.classifying_seconds for result in results) / len(best),
-        synthetic=any(token.recording.synthetic for token in tokens),
-        optimistic=bool(plan.single_take),
-        notes=check_split(tokens, plan),
-        problems=list(dict.fromkeys(problems)),
+    testing = progress.part(share, 1, "Testing on held-out sounds")
+    results = list(
+        parallel_map(test_fold, plan.folds, testing)
+        if len(tokens) < _SIDE_BY_SIDE
+        else map(test_fold, testing.each(plan.folds))
     )
+    classes, notes, runs = class_names(tokens), check_split(tokens, plan), []
+    numbers = {label: number for number, label in enumerate(classes)}
+    for level, snr in enumerate(snrs):
+        best = dict(sorted(item for result in results for item in result.best[level].items()))
+        if not best:
+            raise EarmarkError(
+                "\n".join(["there is no labelled token that can be tested", *dict.fromkeys(problems)])
+            )
+        run = Run(
+            method=method.name,
+            settings=dict(method.settings),
+            split=plan.name,
+            seed=seed,
+            snr=snr,
+            classes=list(classes),
+            names=[tokens[index].name for index in best],
+            token_ids=[tokens[index].id for index in best],
+            truth=[numbers[tokens[index].label] for index in best],
+            predicted=[numbers[label] for label in best.values()],
+            training_seconds=float(np.mean([result.training_seconds for result in results])),
+            classifying_seconds=sum(result.classifying_seconds for result in results) / len(best),
+            synthetic=any(token.recording.synthetic for token in tokens),
+            optimistic=bool(plan.single_take),
+            notes=notes,
+            problems=list(dict.fromkeys(problems)),
+        )
+        runs.append(run)
+    return runs
+
+
+def _apart(backgrounds: Sequence[Token], tested: Sequence[Token]) -> list[Token]:
+    """The background that shares no recording or group with a tested token."""
+    taken = {token.recording.digest for token in tested} | {token.group for token in tested if token.group}
+    return [token for token in backgrounds if token.recording.digest not in taken and token.group not in taken]

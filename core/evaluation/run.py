@@ -15,6 +15,8 @@ class Run(BaseModel):
     settings: dict[str, Any]
     split: str
     seed: int
+    snr: float | None = None
+    """Of the pink noise in which the tokens were tested."""
     classes: list[str]
     names: list[str]
     """Of the tested tokens. The next three lists are in the same order."""

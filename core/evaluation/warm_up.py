@@ -1,11 +1,11 @@
 """Compiling or loading the kernels before anyone waits for them."""
 
-from importlib import import_module
-
 import numpy as np
 
 from ..audio.clip import Clip
 from ..common.progress import Progress
+from ..dataset.survey import Survey
+from ..dsp.detector import detect
 from ..methods.interface import Examples
 from ..methods.registry import METHODS, make_method
 
@@ -14,8 +14,8 @@ def warm_up(progress: Progress) -> None:
     random = np.random.default_rng(0)
     clips = [Clip(random.normal(0, 0.1, 2_000), 16_000) for _ in range(4)]
     for name in progress.each(list(METHODS)):
-        method = make_method(name)
+        method = make_method(name).adapted(Survey(16_000, 1, None, False))
         features = [method.features(clip) for clip in clips]
         examples = Examples(features, np.array([0, 0, 1, 1]), np.arange(4), ("a", "b"))
         method.fit(examples, progress.quiet()).classifier.scores(features)
-    import_module("sklearn.model_selection")
+    detect(clips[0])

@@ -1,7 +1,7 @@
 """What every method offers. Forms, `--set`, evaluation, saving and the contract tests follow from it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
@@ -24,16 +24,30 @@ class Examples:
     """Indices into `classes`. Every class has at least one example."""
     groups: np.ndarray
     classes: tuple[str, ...]
+    copies: Sequence[np.ndarray] = ()
+    """For a robust method, each example's features under other conditions, a row each."""
+    keys: Sequence[str] = ()
+    """What each example is, so that a method can tell which it has seen before."""
+    memo: Any = None
+    """What the method kept from an earlier fit with the same front end. It may be used up."""
 
     def of_class(self, label: int) -> list[np.ndarray]:
         return [self.features[index] for index in np.flatnonzero(self.labels == label).tolist()]
+
+    def subset(self, chosen: np.ndarray) -> tuple["Examples", np.ndarray]:
+        """The chosen examples, and the indices here of the classes that they have."""
+        present, labels = np.unique(self.labels[chosen], return_inverse=True)
+        features, copies = ([some[index] for index in chosen if some] for some in (self.features, self.copies))
+        return Examples(
+            features, labels, self.groups[chosen], tuple(self.classes[c] for c in present), copies
+        ), present
 
 
 class Classifier(Protocol):
     """What was learnt. It never changes, so threads may share it."""
 
     def scores(self, features: Sequence[np.ndarray]) -> np.ndarray:
-        """Shaped (tokens, classes); greater is likelier."""
+        """Shaped (tokens, classes); greater is likelier, and all are low for a sound unlike any class."""
         ...
 
     def arrays(self) -> dict[str, np.ndarray]: ...
@@ -41,8 +55,9 @@ class Classifier(Protocol):
 
 class Fit(NamedTuple):
     classifier: Classifier
-    held_out: np.ndarray | None = None
+    held_out: Callable[[], np.ndarray] | None = None
     """Each example's scores had its group been left out, if the method knows them without a refit."""
+    memo: Any = None
 
 
 class Method(ABC, Generic[S]):
@@ -54,9 +69,17 @@ class Method(ABC, Generic[S]):
     settings_type: ClassVar[type[Any]]
     revision: ClassVar[int] = 1
     """Raise it whenever `features` changes, so that cached ones are not used."""
+    robust: ClassVar[bool] = False
+    """Whether it trains on noisy, reverberant and recut copies too. Its features must then have one length."""
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
 
     def __init__(self, settings: S | None = None) -> None:
         self.settings: S = self.settings_type() if settings is None else settings
+
+    @property
+    def rate(self) -> int:
+        """The rate at which it listens, once adapted."""
+        return dict(self.settings)["rate"]
 
     def adapted(self, survey: Survey) -> Self:
         """This method with whatever it takes from the training tokens settled."""

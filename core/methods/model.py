@@ -9,8 +9,9 @@ import numpy as np
 from ..audio.clip import Clip
 from ..common.parallel import parallel_map
 from ..common.progress import SILENT, Progress
-from .confidence import Confidence
+from .confidence import LEAST_THRESHOLD, Confidence
 from .interface import Classifier, Method
+from .listening import Listening
 
 _BATCH = 128
 
@@ -22,27 +23,43 @@ class Prediction(NamedTuple):
     confidence: float
 
 
+class HeldOut(NamedTuple):
+    """What the method made of each training token while that token's group was left out."""
+
+    truth: np.ndarray = np.empty(0, np.int64)
+    best: np.ndarray = np.empty(0, np.int64)
+    confidence: np.ndarray = np.empty(0)
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     method: Method[Any]
     classes: tuple[str, ...]
     classifier: Classifier
+    knows_background: bool = False
+    """If so, the classifier scores one more class, which is never reported."""
     confidence: Confidence = field(default_factory=Confidence)
-    threshold: float = 0.0
+    threshold: float = LEAST_THRESHOLD
     class_thresholds: Mapping[str, float] = field(default_factory=dict)
+    held_out: HeldOut = field(default_factory=HeldOut)
+    listening: Listening = field(default_factory=Listening)
     tokens: int = 0
     """How many it was trained on."""
     synthetic: bool = False
     """Whether any of them was synthetic."""
 
     def scores(self, features: Sequence[np.ndarray], progress: Progress = SILENT) -> np.ndarray:
-        return batched_scores(self.classifier, features, progress).reshape(len(features), len(self.classes))
+        columns = len(self.classes) + self.knows_background
+        return batched_scores(self.classifier, features, progress).reshape(len(features), columns)
+
+    def threshold_of(self, label: str) -> float:
+        return self.class_thresholds.get(label, self.threshold)
 
     def decide(self, scores: np.ndarray) -> Iterator[Prediction]:
-        for index, confidence in zip(scores.argmax(axis=1), self.confidence.of(scores), strict=True):
+        confidences = self.confidence.of(scores, len(self.classes)).tolist()
+        for index, confidence in zip(scores[:, : len(self.classes)].argmax(axis=1), confidences, strict=True):
             best = self.classes[index]
-            known = confidence >= self.class_thresholds.get(best, self.threshold)
-            yield Prediction(best if known else "", best, float(confidence))
+            yield Prediction(best if confidence >= self.threshold_of(best) else "", best, confidence)
 
     def classify(self, clip: Clip) -> Prediction:
         return next(self.decide(self.scores([self.method.features(clip)])))

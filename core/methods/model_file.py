@@ -15,7 +15,8 @@ from ..common.errors import EarmarkError, UsageError, naming
 from ..common.files import writing
 from ..common.settings import Settings
 from .confidence import Confidence
-from .model import Model
+from .listening import Listening
+from .model import HeldOut, Model
 from .registry import make_method
 
 FORMAT = 1
@@ -32,6 +33,8 @@ class Header(Settings):
     method: str
     settings: dict[str, Any]
     classes: tuple[str, ...] = Field(min_length=2, max_length=limits.CLASSES)
+    knows_background: bool
+    listening: Listening
     confidence: Confidence
     threshold: float
     class_thresholds: dict[str, float]
@@ -48,7 +51,8 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
     with writing(Path(path), overwrite) as file, zipfile.ZipFile(file, "w") as archive:
         # A bare ZipInfo has a fixed date, so the same model always gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_HEADER), header.model_dump_json(indent=2))
-        for name, array in model.classifier.arrays().items():
+        held_out = {f"held_out.{name}": array for name, array in model.held_out._asdict().items()}
+        for name, array in (model.classifier.arrays() | held_out).items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
@@ -83,7 +87,8 @@ def _read(archive: zipfile.ZipFile) -> Model:
     try:
         model = Model(
             method=method,
-            classifier=method.restore(arrays, len(header.classes)),
+            classifier=method.restore(arrays, len(header.classes) + header.knows_background),
+            held_out=HeldOut(*(arrays[f"held_out.{name}"] for name in HeldOut._fields)),
             **{name: getattr(header, name) for name in _MODEL_FIELDS},
         )
         _try_out(model)
@@ -94,6 +99,14 @@ def _read(archive: zipfile.ZipFile) -> Model:
 
 def _try_out(model: Model) -> None:
     """Arrays that do not fit one another fail here, and not later in the middle of a batch."""
+    truth, best, confidence = model.held_out
+    if not (
+        truth.shape == best.shape == confidence.shape == (truth.size,)
+        and truth.dtype.kind == best.dtype.kind == "i"
+    ):
+        raise ValueError("its held-out results do not fit one another")
+    if not np.isin([truth, best], range(len(model.classes))).all():
+        raise ValueError("its held-out results name classes that it lacks")
     noise = Clip(np.random.default_rng(0).normal(0, 0.1, 2_000), 16_000)
     with np.errstate(all="ignore"):
         if not np.isfinite(model.classify(noise).confidence):

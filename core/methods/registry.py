@@ -9,9 +9,9 @@ from ..common.errors import UsageError
 if TYPE_CHECKING:
     from .interface import Method
 
-METHODS = {"hmm": "HiddenMarkov", "vq": "Vq"}
+METHODS = {"modulation": "Modulation", "hmm": "HiddenMarkov", "vq": "Vq"}
 """Each method's module in this folder, and its class there."""
-DEFAULT_METHOD = "hmm"
+DEFAULT_METHOD = "modulation"
 
 
 def method_type(name: str) -> "type[Method[Any]]":

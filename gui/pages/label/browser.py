@@ -1,6 +1,8 @@
 """The listed tokens as a table or a gallery, with their filters."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ....core.common.words import counted
@@ -10,7 +12,14 @@ from ...widgets.table import Table
 from ..page import Pane
 from .columns import Measurer, token_columns
 from .gallery import Gallery
-from .listing import FILTERS, Listing, by_column, by_time
+from .listing import FILTERS, Listing, Order, by_column, by_time, most_doubtful, most_like, most_useful
+
+_ORDERS = [
+    ("In order of time", None),
+    ("Most useful next", most_useful),
+    ("Most like this one", most_like),
+    ("Probably wrong", most_doubtful),
+]
 
 
 class Browser(Pane):
@@ -26,11 +35,13 @@ class Browser(Pane):
         self.search.setClearButtonEnabled(True)
         self.search.setMaximumWidth(220)
         self.shown = Choice("Show", "Which tokens to list", [(name, (name, "")) for name in FILTERS], self._filter)
+        self.ranking = Choice("Order", "Let the model choose what to listen to first", _ORDERS, self._rank)
+        self.ranking.setMinimumContentsLength(15)
         self.count = squeezable(text(role="muted"))
         self.switches = row(spacing=0)
         self.add_view(self.table, "table", "Table")
         self.add_view(self.gallery, "view-grid-outline", "Gallery of spectrograms")
-        self.bar = row(self.search, self.shown, (self.count, 1), self.switches, margin=4)
+        self.bar = row(self.search, self.shown, self.ranking, (self.count, 1), self.switches, margin=4)
         self.setLayout(column(self.bar, (self.views, 1), spacing=0))
         self.setFocusProxy(self.table)
         header = self.table.horizontalHeader()
@@ -43,6 +54,7 @@ class Browser(Pane):
         self.table.picked.connect(self._picked)
         for signal in (self._measurer.measured, state.contents_changed, state.suggestions_changed):
             signal.connect(self.table.viewport().update)
+        state.suggestions_changed.connect(lambda: self.ranking.value is most_useful and listing.rerank_rest())
         state.project_changed.connect(self.reset)
         self.follow(self._list, listing.changed)
         self.follow(self._mark, state.selection_changed)
@@ -64,6 +76,7 @@ class Browser(Pane):
     def reset(self) -> None:
         self.search.clear()
         self.shown.setCurrentIndex(0)
+        self.ranking.setCurrentIndex(0)
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
 
     def show_class(self, name: str) -> None:
@@ -82,7 +95,22 @@ class Browser(Pane):
         test = FILTERS[name] if name else lambda token: label in (token.label, state.proposal(token)[0])
         self.listing.filter(test, self.search.text())
 
+    def rank_by(self, ranking: Callable[[State], Order]) -> None:
+        if self.ranking.value is ranking:
+            self._rank()
+        self.ranking.choose(ranking)
+
+    def _rank(self) -> None:
+        ranking, header = self.ranking.value, self.table.horizontalHeader()
+        with QSignalBlocker(header):
+            header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        self.listing.order(
+            ranking(self.state) if ranking else by_time, ranking is most_like, from_top=bool(ranking)
+        )
+
     def _sort(self, position: int, order: Qt.SortOrder) -> None:
+        with QSignalBlocker(self.ranking):
+            self.ranking.setCurrentIndex(0)
         if position < 0:
             self.listing.order(by_time)
         else:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from ....core.common.progress import Progress
 from ....core.dataset.measurements import measure_all
 from ....core.dataset.token import Token
+from ....core.methods.similarity import most_similar
 from ...state import State
 
 Test = Callable[[Token], bool]
@@ -43,6 +44,39 @@ def by_column(state: State, key: Callable[[Token], Any] | str, descending: bool)
     return order
 
 
+def most_useful(state: State) -> Order:
+    """Unlabelled tokens between two classes first: their labels teach the most."""
+
+    def order(tokens: list[Token], progress: Progress) -> list[Token]:
+        margins = {token_id: found.margin for token_id, found in state.suggestions.items()}
+        return sorted(
+            by_time(tokens, progress), key=lambda t: (not FILTERS["Unlabelled"](t), margins.get(t.id, math.inf))
+        )
+
+    return order
+
+
+def most_doubtful(state: State) -> Order:
+    def order(tokens: list[Token], progress: Progress) -> list[Token]:
+        margins = (
+            {token_id: doubt.margin for token_id, doubt in state.lesson.doubts().items()} if state.lesson else {}
+        )
+        return sorted(by_time(tokens, progress), key=lambda token: margins.get(token.id, math.inf))
+
+    return order
+
+
+def most_like(state: State) -> Order:
+    example, learner, cache, everything = state.token, state.learner, state.cache, state.contents
+
+    def order(tokens: list[Token], progress: Progress) -> list[Token]:
+        if example is None:
+            return by_time(tokens, progress)
+        return most_similar(learner.method(everything.token_list()), example, tokens, cache, progress)
+
+    return order
+
+
 class Listing(QObject):
     """Labelling a token leaves it where it is, so that the list never jumps under the operator's hands."""
 
@@ -56,7 +90,7 @@ class Listing(QObject):
         self._test: Test = FILTERS["All tokens"]
         self._words = ""
         self._order: Order = by_time
-        self._slow = False
+        self._slow = self._from_top = False
         self._listed = state.contents.tokens
         state.contents_changed.connect(self._contents_changed)
         state.project_changed.connect(lambda: self._adopt(([], {})))
@@ -65,8 +99,8 @@ class Listing(QObject):
         self._test, self._words = test, words.casefold()
         self.rebuild()
 
-    def order(self, order: Order, slow: bool = False) -> None:
-        self._order, self._slow = order, slow
+    def order(self, order: Order, slow: bool = False, from_top: bool = False) -> None:
+        self._order, self._slow, self._from_top = order, slow, from_top
         self.rebuild()
 
     def rebuild(self) -> None:
@@ -104,3 +138,20 @@ class Listing(QObject):
     def _adopt(self, result: tuple[list[int], dict[int, int]]) -> None:
         self.ids, self.positions = result
         self.changed.emit()
+        if self._from_top:
+            self._from_top = False
+            self._state.select(self.ids[:1], play=True)
+
+    def rerank_rest(self) -> None:
+        """Put the most useful next after the current token. Those already passed stay where they are."""
+        token, ids, state = self._state.token, self.ids, self._state
+        if token is None or token.id not in self.positions or state.jobs.find("listing"):
+            return
+        done, tokens = self.positions[token.id] + 1, state.contents.tokens
+
+        def work(progress: Progress) -> tuple[list[int], dict[int, int]]:
+            rest = most_useful(state)([tokens[each] for each in ids[done:] if each in tokens], progress)
+            ranked = ids[:done] + [each.id for each in rest]
+            return ranked, {token_id: position for position, token_id in enumerate(ranked)}
+
+        state.jobs.run("listing", work, lambda result: state.token == token and self._adopt(result))

@@ -14,9 +14,10 @@ from .browser import Browser
 from .class_finder import ClassFinder
 from .classes import ClassPane
 from .find import FindBar
-from .listing import Listing
+from .listing import Listing, most_doubtful, most_like, most_useful
 from .record import RecordPane
 from .recordings import RecordingPane
+from .running import RunningAccuracy
 from .token_actions import TokenActions
 from .toolbar import Toolbar
 from .viewer import Viewer
@@ -31,6 +32,7 @@ class LabelPage(Page):
         self.do = TokenActions(state, self.viewer, self.listing)
         self.browser, self.classes = Browser(state, self.listing), ClassPane(state)
         self.recordings, self.finder = RecordingPane(state, self.viewer), ClassFinder(state, self)
+        self.running = RunningAccuracy(state)
         self.record, self.find_bar = RecordPane(state), FindBar(state, self.viewer)
         self.toolbar = Toolbar(
             state,
@@ -44,7 +46,11 @@ class LabelPage(Page):
         self._top = top = QStackedWidget()
         top.addWidget(panel(column(self.toolbar, self.find_bar, (self.viewer, 1), spacing=0)))
         top.addWidget(self.record)
-        left = splitter(Qt.Orientation.Vertical, (self.classes, 3), (self.recordings, 2))
+        left = splitter(
+            Qt.Orientation.Vertical,
+            (panel(column((self.classes, 1), self.running, spacing=0)), 3),
+            (self.recordings, 2),
+        )
         centre = splitter(Qt.Orientation.Vertical, (top, 3), (self.browser, 2))
         ways_in = (
             button("Import sounds…", "Audio files or a manifest", commands.import_files, accent=True),
@@ -129,6 +135,10 @@ class LabelPage(Page):
             ("Mark as background", do.background, "B"),
             ("Accept the proposal", self._enter, "Return or Enter"),
             ("Accept every proposal in this recording", do.accept_recording, "A"),
+            ("Accept all above a confidence…", self.running.accept_confident, "Shift+A"),
+            ("Order by most useful next", lambda: self.browser.rank_by(most_useful), "U"),
+            ("Order by likeness to this one", lambda: self.browser.rank_by(most_like), "K"),
+            ("Order by probably wrong", lambda: self.browser.rank_by(most_doubtful), "W"),
             ("Token from the selection", do.from_selection, "Ctrl+B"),
             ("Start at the cursor", lambda: do.move_edge("start"), "["),
             ("End at the cursor", lambda: do.move_edge("end"), "]"),

@@ -1,5 +1,6 @@
 """Choose a method, train it, and read how well it does."""
 
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QTabWidget
@@ -8,8 +9,9 @@ from ....core.common.progress import Progress
 from ....core.evaluation.evaluate import evaluate
 from ....core.evaluation.run import Run
 from ....core.methods.interface import Method
+from ....core.methods.learner import Learner
 from ....core.methods.model import Model
-from ....core.methods.registry import METHODS, method_type
+from ....core.methods.registry import DEFAULT_METHOD, METHODS, method_type
 from ....core.methods.training import train
 from ....core.project.models import keep_model
 from ....core.project.project import Project
@@ -30,7 +32,11 @@ from ...widgets.controls import (
 from ...widgets.job_bar import JobBar
 from ...widgets.settings_form import SettingsForm, form_layout
 from ..page import Page
+from .learning import LearningPane
+from .map import MapPane
+from .mistakes import MistakesPane
 from .results import ResultsPane
+from .unknown import UnknownPane
 
 _SPLITS = [
     ("Automatic", None),
@@ -63,7 +69,17 @@ class TrainPage(Page):
         self.progress = JobBar(state.jobs, "train")
         self.results = ResultsPane(state, self.train_button.click)
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self.results, "Results")
+        self.mistakes, self.learning = MistakesPane(state), LearningPane(state)
+        self.unknown, self.map = UnknownPane(state), MapPane(state)
+        panes = {
+            "Results": self.results,
+            "Mistakes": self.mistakes,
+            "Learning": self.learning,
+            "Unknown": self.unknown,
+            "Map": self.map,
+        }
+        for title, pane in panes.items():
+            self.tabs.addTab(pane, title)
         settings = side_panel(text("Method", "heading"), self.method, self._summary, self._form_place, None)
         actions = column(
             form_layout(("Test by", self.split)), self.progress, self.train_button, self.save_button, margin=8
@@ -76,7 +92,7 @@ class TrainPage(Page):
             panel(row(left, (self.tabs, 1), spacing=0)),
         )
         shortcut(self, "Ctrl+T", self.train_button.click)
-        state.project_changed.connect(lambda: self.results.show_run(None))
+        state.project_changed.connect(lambda: self.show_run(None))
         self.follow(self._show_method)
         self.follow(self._update, state.contents_changed, state.model_changed, state.jobs.changed)
 
@@ -92,23 +108,28 @@ class TrainPage(Page):
     def chosen_method(self) -> Method[Any]:
         return method_type(self.method.value)(self.form.value)
 
+    def show_run(self, run: Run | None) -> None:
+        self.results.show_run(run)
+        self.mistakes.show_run(run)
+
     def train(self) -> None:
         method, split = self.chosen_method(), self.split.value
 
-        def work(project: Project, progress: Progress) -> tuple[Run, Model]:
+        def work(project: Project, progress: Progress) -> tuple[Run, Model, Path]:
             tokens = project.contents.token_list()
             run = evaluate(tokens, method, split, cache=project.cache, progress=progress.part(0, 0.8))
             model = train(tokens, method, project.cache, progress=progress.part(0.8, 1))
             progress.check()
-            keep_model(project, model)
-            return run, model
+            return run, model, keep_model(project, model)
 
         self.state.work("train", work, self._trained, "Training")
 
-    def _trained(self, result: tuple[Run, Model]) -> None:
-        run, model = result
-        self.results.show_run(run)
-        self.state.set_model(model)
+    def _trained(self, result: tuple[Run, Model, Path]) -> None:
+        run, model, path = result
+        self.show_run(run)
+        if model.method.name == DEFAULT_METHOD:
+            self.state.learner = Learner(model.method)
+        self.state.set_model(model, path)
         if run.problems:
             self.state.tell("Some tokens were left out.", run.problems, problem=True)
 
@@ -121,6 +142,6 @@ class TrainPage(Page):
 
     def _update(self) -> None:
         labels = {token.label for token in self.state.contents.tokens.values()} - {""}
-        self.show_full(len(labels) >= 2)
+        self.show_full(bool(self.state.contents.tokens))
         disable_because(self.train_button, self.form.problem or "Label two classes first" * (len(labels) < 2))
         disable_because(self.save_button, "" if self.state.model else "Train a model first")

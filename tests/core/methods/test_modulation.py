@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from earmark.core.audio.clip import Clip
+from earmark.core.dataset.cache import FeatureCache
+from earmark.core.dataset.demo import demo_clip
+from earmark.core.dataset.survey import survey
+from earmark.core.dsp.modulation import modulation_energies
+from earmark.core.evaluation.evaluate import evaluate, evaluate_in_noise
+from earmark.core.methods import modulation
+from earmark.core.methods.learner import Learner
+from earmark.core.methods.registry import make_method
+from earmark.core.methods.training import train
+from earmark.core.project.sources import load_source
+from support.sounds import noise, paper_token, tone, write
+
+
+@pytest.mark.parametrize(("rate", "scale", "direction"), [(1, 1, 0), (3, 0, 1), (4, 2, 0)])
+def test_a_moving_ripple_gives_half_its_amplitude_in_its_own_filter(rate, scale, direction):
+    bands, frames = np.ogrid[:64, :2000]
+    ripple = np.cos(2 * np.pi * (0.35 / 2**rate * frames + (2 * direction - 1) * 0.35 / 2**scale * bands))
+    means = modulation_energies(ripple.astype("f"))[0, ..., 4]
+    assert np.unravel_index(means.argmax(), means.shape) == (rate, direction, scale)
+    assert means.max() == pytest.approx(0.5, abs=0.02)
+
+
+def test_level_leaves_no_trace():
+    clip, method = demo_clip("door", 1), make_method()
+    np.testing.assert_allclose(
+        method.features(Clip(clip.samples / 300, clip.rate)), method.features(clip), atol=0.02
+    )
+
+
+def test_one_stray_rate_does_not_narrow_the_band_but_a_class_does():
+    tokens = [paper_token(str(n), "ab"[n % 2]) for n in range(40)]
+    fast = [t._replace(recording=t.recording._replace(rate=44_100)) for t in tokens]
+    assert survey([tokens[0], *fast[1:]]).rate == 44_100 and survey(tokens[::2] + fast[1::2]).rate == 1_000
+
+
+@pytest.mark.parametrize(
+    ("rate", "seconds", "pitches"),
+    [(250_000, 0.05, (40_000, 46_000)), (2_000, 10, (90, 120)), (96_000, 0.05, (900, 1_200))],
+)
+def test_the_front_end_follows_the_data(tmp_path, rate, seconds, pitches):
+    for seed in range(12):
+        write(
+            tmp_path / str(seed % 2) / f"{seed}.wav",
+            tone(pitches[seed % 2] * (1 + seed / 300), seconds, rate) + noise(seed, seconds, rate, 0.01),
+            rate,
+        )
+    tokens = load_source(tmp_path).tokens
+    assert evaluate(tokens, make_method()).accuracy == 1
+    assert make_method().adapted(survey(tokens)).rate == (32_000 if rate == 96_000 else rate)
+
+
+def test_strange_sounds_and_background_are_unknown(demo_tokens):
+    assert train(demo_tokens, make_method()).classify(Clip(tone(seconds=1), 16_000)).label == ""
+    marked = [t._replace(label="", status="background") if t.label == "water" else t for t in demo_tokens]
+    for name in ("modulation", "vq"):
+        model = train(marked, make_method(name))
+        assert [model.classify(demo_clip(label, 70)).label for label in ("water", "door")] == ["", "door"]
+
+
+def test_unheard_labels_are_never_calibrated_on(demo_tokens):
+    tokens = [token._replace(status="unheard" * (index % 2)) for index, token in enumerate(demo_tokens)]
+    model = train(tokens, make_method())
+    assert (model.tokens, len(model.held_out.truth)) == (18, 9)
+
+
+@pytest.fixture(scope="module")
+def office(data):
+    return load_source(data / "office")
+
+
+def test_real_recordings_clean_and_in_noise(office):
+    runs = evaluate_in_noise(office.tokens, make_method(), [None, 10, 0], cache=office.cache)
+    assert all(run.accuracy >= floor for run, floor in zip(runs, [0.97, 0.90, 0.80], strict=True))
+
+
+@pytest.mark.parametrize("exact_rows", [6_000, 100])
+def test_shuffled_labels_give_chance_everywhere(office, monkeypatch, exact_rows):
+    monkeypatch.setattr(modulation, "_EXACT_ROWS", exact_rows)
+    labels = np.random.default_rng(0).permutation([token.label for token in office.tokens]).tolist()
+    tokens = [token._replace(label=label) for token, label in zip(office.tokens, labels, strict=True)]
+    lesson = Learner().learn(tokens, office.cache)
+    figures = (
+        evaluate(tokens, make_method(), cache=office.cache).accuracy,
+        lesson.accuracy,
+        lesson.model.held_out.confidence.mean(),
+    )
+    assert figures == pytest.approx([1 / 11] * 3, abs=0.07)
+
+
+def test_a_label_joins_the_last_fit_and_a_wrong_one_is_doubted(office):
+    tokens, learner = [token._replace(id=index) for index, token in enumerate(office.tokens)], Learner()
+    scaler = learner.learn(tokens[1:], office.cache).model.classifier.scaler
+    lesson = learner.learn([tokens[0]._replace(label="pageturn"), *tokens[1:]], office.cache)
+    doubts = lesson.doubts()
+    assert (
+        lesson.model.classifier.scaler is scaler
+        and 0 in sorted(doubts, key=doubts.get)[:5]
+        and doubts[0].rival == tokens[0].label
+    )
+    assert learner.learn(tokens[:3], FeatureCache()) is None
