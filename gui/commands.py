@@ -58,7 +58,7 @@ class Commands:
 
     def open_model(self) -> None:
         if path := dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)"):
-            self._state.open_model(path)
+            self._state.with_project(path.stem, lambda: self._state.open_model(path))
 
     def save_model(self) -> None:
         model, project = self._state.model, self._state.project

@@ -35,6 +35,10 @@ KEYS = [
     ("Page Up, Page Down", "Scroll by a screen"),
     ("Train page", ""),
     ("Ctrl+T", "Train"),
+    ("Live page", ""),
+    ("R", "Start or stop listening"),
+    ("1 to 9, Enter, B", "Correct the selected event; confirm it; mark it as background"),
+    ("F11", "Full screen"),
 ]
 
 

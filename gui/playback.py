@@ -48,13 +48,13 @@ class Playback(QObject):
             "devices", lambda _: find_device("output", name).name, self._found, self._lost, replace=False
         )
 
-    def play(self, subject: object, load: Callable[[], Sequence[Clip]], track: int = 0) -> None:
+    def play(self, subject: object, load: Callable[[], Sequence[Clip]], track: int = 0, loop: bool = True) -> None:
         """`load` runs off the GUI thread, and gives one clip, or several to switch between."""
 
         def start(progress: Progress) -> Voice:
             tracks = load()
             progress.check()
-            voice = self._player.play(tracks, self._chosen, track, self.loop)
+            voice = self._player.play(tracks, self._chosen, track, loop and self.loop)
             if progress.cancelled:
                 voice.track = None
             return voice

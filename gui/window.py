@@ -15,6 +15,7 @@ from .importing import finish_copies, open_or_import
 from .menus import build_menus
 from .pages.analyse.page import AnalysePage
 from .pages.label.page import LabelPage
+from .pages.live.page import LivePage
 from .pages.page import Page
 from .pages.train.page import TrainPage
 from .pages.welcome import WelcomePage
@@ -23,7 +24,7 @@ from .widgets.banner import Banner
 from .widgets.controls import Tool, column, panel, row, shortcut, text
 from .widgets.job_bar import JobBar
 
-PAGES = WelcomePage, LabelPage, AnalysePage, TrainPage
+PAGES = WelcomePage, LabelPage, AnalysePage, TrainPage, LivePage
 
 
 class Window(QMainWindow):

@@ -13,7 +13,7 @@ import soxr
 
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
-from .devices import Device, Stream, find_device
+from .devices import Device, Stream, find_device, rescan
 from .reader import AudioFile
 
 _WAIT_SECONDS = 0.05
@@ -55,7 +55,9 @@ class DeviceInput:
     def __init__(
         self, choice: InputChoice, open_stream: Callable[..., Any] = Stream, device: Device | None = None
     ) -> None:
-        device = device or find_device("input", choice.device)
+        if device is None:
+            rescan()  # it may have been plugged in, or back in, since the last look
+            device = find_device("input", choice.device)
         self.name, self.rate = device.name, choice.rate or device.rate
         self.channels = min(choice.channels, device.channels)
         self.overruns, self.dropped_seconds = 0, 0.0

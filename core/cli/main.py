@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..common.errors import EarmarkError, UsageError
-from . import model_commands, project_commands
+from . import model_commands, project_commands, scan_command
 from .console import say
 
 app = typer.Typer(
@@ -23,6 +23,7 @@ app.command()(project_commands.export)
 app.command()(model_commands.evaluate)
 app.command()(model_commands.train)
 app.command()(model_commands.classify)
+app.command()(scan_command.scan)
 app.command()(model_commands.methods)
 
 

@@ -92,7 +92,7 @@ def train(
 ) -> None:
     """Train a model on every labelled token."""
     chosen = make_method(method, assigned(settings))
-    from ..common.files import refuse_existing
+    from ..common.files import refuse_existing, refuse_input
     from ..methods.model_file import save_model
     from ..methods.training import train
 
@@ -102,6 +102,7 @@ def train(
         with progress_bar() as progress:
             loaded = load(source, problems, progress.part(0, 0.2))
             model = train(loaded.tokens, chosen, loaded.cache, problems, progress.part(0.2, 1))
+        refuse_input(output, [source, *{token.recording.path for token in loaded.tokens}])
         save_model(model, output, overwrite)
         tokens = f"{model.tokens:,} {'synthetic ' * model.synthetic}tokens"
         say(f"Trained {method} on {tokens} of {len(model.classes)} classes; wrote {output}.")

@@ -3,7 +3,7 @@
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -18,6 +18,12 @@ def refuse_existing(path: Path) -> None:
     with naming(path):
         if path.exists():
             raise EarmarkError("already exists; choose another name, or ask to overwrite it")
+
+
+def refuse_input(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Even when told to overwrite."""
+    if output and output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise EarmarkError(f"{output}: is one of the inputs; choose another name")
 
 
 @contextmanager

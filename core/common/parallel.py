@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -58,12 +59,12 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress 
         return
     with serial_blas():
         pool = ThreadPoolExecutor(workers, "earmark", lambda: setattr(_thread, "pooled", True))
-        ahead = 4 * workers
-        waiting: deque[Future[R]] = deque(pool.submit(work, item) for item in items[:ahead])
+        lead = 4 * workers
+        waiting: deque[Future[R]] = deque(pool.submit(work, item) for item in items[:lead])
         try:
             for index in progress.each(range(len(items))):
-                if index + ahead < len(items):
-                    waiting.append(pool.submit(work, items[index + ahead]))
+                if index + lead < len(items):
+                    waiting.append(pool.submit(work, items[index + lead]))
                 yield waiting.popleft().result()
         except KeyboardInterrupt:
             if progress is not SILENT:
@@ -71,6 +72,15 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress 
             raise
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def ahead(items: Iterator[T], depth: int = 8) -> Iterator[T]:
+    """The items, made on another thread a few ahead of their use."""
+    with ThreadPoolExecutor(1, "earmark") as pool:
+        waiting = deque(pool.submit(lambda: list(islice(items, 1))) for _ in range(depth))
+        while made := waiting.popleft().result():
+            waiting.append(pool.submit(lambda: list(islice(items, 1))))
+            yield made[0]
 
 
 def map_skipping(

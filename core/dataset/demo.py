@@ -108,3 +108,13 @@ def write_demo(folder: Path, per_class: int = 20, overwrite: bool = False, progr
     for path, label, number in progress.each(files, "Making synthetic sounds"):
         write_wav(path, demo_clip(label, number), overwrite, SYNTHETIC_COMMENT)
     return len(files)
+
+
+def write_demo_scene(path: Path) -> Path:
+    """Nine sounds that are not in the demo set, one every few seconds, in faint noise."""
+    if not path.exists():
+        scene = 3e-4 * np.random.default_rng(0).standard_normal(32 * RATE)
+        for place, label in enumerate("door water tool tool door water door tool water".split()):
+            _add(scene, demo_clip(label, 100 + place).samples, 3.5 + 3 * place)
+        write_wav(path, Clip(scene, RATE), comment=SYNTHETIC_COMMENT)
+    return path

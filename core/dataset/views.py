@@ -64,12 +64,13 @@ def spectrogram(clip: Clip, columns: int, window: int, start: float = 0.0) -> Sp
     return Spectrogram(levels, start, start + clip.duration, clip.rate / 2)
 
 
-def recent_clip(history: History, seconds: float) -> tuple[Clip, float]:
-    """The end of a stream's strongest channel, and the time at which that starts."""
-    stop = history.frames
-    frames = history.read(stop - round(seconds * history.rate), stop)
-    channel = strongest_channel(frames[::16])
-    return Clip(frames[:, channel], history.rate), (stop - len(frames)) / history.rate
+def recent_clip(history: History, seconds: float, columns: int) -> tuple[Clip, float]:
+    """The end of a stream's strongest channel, and its start time. It moves by whole columns, so it does not shimmer."""
+    step = max(round(seconds * history.rate / columns), 1)
+    stop = max(history.frames // step, columns) * step
+    frames = history.read(stop - step * columns, stop)
+    samples = np.pad(frames[:, strongest_channel(frames[::16])], (0, step * columns - len(frames)))
+    return Clip(samples, history.rate), (stop - step * columns) / history.rate
 
 
 def thumbnail(token: Token, cache: FeatureCache, columns: int = 96, rows: int = 56) -> np.ndarray:

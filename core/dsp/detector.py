@@ -55,7 +55,7 @@ class Segmenter:
     """Turns activity into events. It is cheap, so a preview can run it again for each setting."""
 
     def __init__(self, settings: DetectorSettings, frame_seconds: float) -> None:
-        self._settings, self._frame_seconds = settings, frame_seconds
+        self.settings, self._frame_seconds = settings, frame_seconds
         self._levels = np.empty(round(settings.longest / frame_seconds) + 3)
         # The next frame; the open event's first, last loud and last frames; the start of a faint lead-in.
         self._frames = np.array([0, -1, -1, -1, -1])
@@ -63,10 +63,10 @@ class Segmenter:
 
     def push(self, activity: Activity, last: bool = False) -> list[Span]:
         found = np.empty((len(activity.level) + 1, 2), np.int64)
-        limits = self._settings.threshold, self._settings.gap / self._frame_seconds, self._frame_seconds
+        limits = self.settings.threshold, self.settings.gap / self._frame_seconds, self._frame_seconds
         count = _segment(*activity, *limits, last, self._levels, self._frames, self._recent_peak, found)
         spans = (self._span(*frames) for frames in found[:count].tolist())
-        return [span for span in spans if span.end - span.start >= self._settings.shortest]
+        return [span for span in spans if span.end - span.start >= self.settings.shortest]
 
     @property
     def now(self) -> float:

@@ -5,7 +5,7 @@ import numpy as np
 from ..common.settings import Settings
 
 _MARGIN_SHARE = 0.4
-_REJECTED = 0.05
+_REJECTED = 0.04  # of held-out tokens; sounds from a later occasion score a little lower, which makes it about 5%
 _FEW = 60
 LEAST_THRESHOLD = 0.02
 """Background gets a confidence below this, so that it is always unknown."""

@@ -23,6 +23,8 @@ class ImportReport:
     recordings: list[Recording] = field(default_factory=list)
     tokens: list[int] = field(default_factory=list)
     """The ids of those added or labelled."""
+    ids: dict[Path, int] = field(default_factory=dict)
+    """The recording that each file is."""
     known: int = 0
     """Tokens that were passed over because they had been imported before."""
     notes: list[str] = field(default_factory=list)
@@ -140,6 +142,7 @@ class _Merger:
             self._recordings[recording.digest] = self._edit.add(recording)
             self._report.recordings.append(self._recordings[recording.digest])
         offered, recording = recording, self._recordings[recording.digest]
+        self._report.ids[arrival.path] = recording.id
         if recording.storage == "removed":
             self._report.notes.append(
                 f"{readable(arrival.path)}: was removed from this project, and stays removed"

@@ -3,9 +3,15 @@
 import numpy as np
 from earmark.core.audio.clip import Clip
 from earmark.core.audio.reader import read_clip
+from earmark.core.dataset.demo import RATE, demo_clip
+from earmark.core.dataset.token import Token
 from earmark.core.dsp.detector import detect
 from earmark.core.dsp.noise import power, shaped_noise
+from earmark.core.evaluation.events import score_events
+from earmark.core.methods.registry import make_method
+from earmark.core.methods.training import train
 from earmark.core.project.formats.labels import read_labels
+from earmark.core.stream.listener import Listener
 
 
 def scene(tokens, snr_db, seed=0, every=4.0, rate=None):
@@ -18,6 +24,15 @@ def scene(tokens, snr_db, seed=0, every=4.0, rate=None):
         room += clip.samples[: len(room)] * 0.002 * np.sqrt(10 ** (snr_db / 10) / power(clip.samples))
         truth.append((start, start + clip.duration, tokens[index].label))
     return Clip(samples, rate), truth
+
+
+def demo_scene(labels, first=200):
+    """Synthetic sounds that are in no demo set, from 3.5 s on and 3 s apart."""
+    samples = np.random.default_rng(first).normal(0, 5e-4, int((3 + 3 * len(labels)) * RATE))
+    for place, label in enumerate(labels):
+        sound = demo_clip(label, first + place).samples
+        samples[int((3.5 + 3 * place) * RATE) :][: len(sound)] += sound
+    return Clip(samples, RATE)
 
 
 def drifting_noise(seconds, rate=16_000, seed=0):
@@ -41,6 +56,35 @@ def onset_counts(true_onsets, found_onsets, tolerance):
 
 def f1(counts):
     return 2 * counts[0] / (counts[1] + counts[2])
+
+
+def held_out_scene_score(source, snr_db, folds=None):
+    """For each fold, a model of the others listens to a scene of it."""
+    recordings = []
+    for fold in folds or sorted({token.fold for token in source.tokens}):
+        model = train([token for token in source.tokens if token.fold != fold], make_method(), source.cache)
+        clip, truth = scene([token for token in source.tokens if token.fold == fold], snr_db)
+        events = Listener(clip.rate, 1, model).push(clip.samples[:, None], last=True)
+        found = [
+            Token(None, event.start, event.end, event.prediction.label)
+            for event in events
+            if event.prediction.label
+        ]
+        recordings.append((clip.duration, [Token(None, *event) for event in truth], found))
+    return score_events(recordings)
+
+
+def delayed_pair(clip, degrees, spacing, snr_db, random):
+    """The clip as two microphones in air would catch it, each in pink noise of its own."""
+    samples = np.pad(clip.without_padding().samples, 256)
+    delay = spacing / 343 * np.sin(np.radians(degrees)) * clip.rate
+    later = np.fft.irfft(
+        np.fft.rfft(samples) * np.exp(-2j * np.pi * np.fft.rfftfreq(len(samples)) * delay), len(samples)
+    )
+    level = np.sqrt(power(samples) / 10 ** (snr_db / 10))
+    return np.column_stack(
+        [each + level * shaped_noise(random, len(samples), clip.rate) for each in (later, samples)]
+    )
 
 
 def taps_f1(data, settings):

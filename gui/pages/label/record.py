@@ -145,7 +145,7 @@ class RecordPane(Pane):
         self.warning.setText(" ".join(monitor.warnings()) if monitor else "")
         self.warning.setVisible(bool(self.warning.text()))
         if monitor and self.isVisible():
-            clip, start = recent_clip(monitor.history, _SHOWN_SECONDS)
+            clip, start = recent_clip(monitor.history, _SHOWN_SECONDS, 500)
             shown = waveform(clip, 500, start)
             peak = max(float(abs(shown.values).max(initial=0)), 0.02)
             self.wave.show_waveform(shown, peak)

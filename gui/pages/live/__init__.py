@@ -1,0 +1,1 @@
+"""The Live page: classifying sound as it arrives, and scanning files."""

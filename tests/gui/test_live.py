@@ -1,0 +1,53 @@
+import numpy as np
+from earmark.core.dataset.demo import demo_clip
+from earmark.core.project.models import saved_models
+from support.scenes import demo_scene
+from support.sounds import write
+
+
+def in_turn(labels, first):
+    pause = np.zeros(38_000)
+    return np.concatenate(
+        [
+            part
+            for n, label in enumerate(labels)
+            for part in (demo_clip(label, first + n).resampled(48_000).samples, pause)
+        ]
+    )
+
+
+def test_from_three_takes_to_live_names_and_a_correction(card, operator):
+    for label in ("door", "tool", "water"):
+        operator.record_examples(card, label, in_turn([label] * 4, 1))
+        operator.press("A")
+    assert len(operator.tokens) >= 12 and "second take" in operator.page.running.advice.text()
+    operator.click("Train")
+    operator.press("Ctrl+T")
+    operator.click("Live")
+    pane, old = operator.page.listen, operator.state.model
+    operator.choose("Alert on", "tool")
+    operator.click("Listen", settle=False)
+    operator.until(lambda: pane.verdict.idle == "Listening")
+    room = card.sound(in_turn(["water", "door", "tool"], 50))
+    operator.until(lambda: pane.verdict.detail.startswith("so far"))
+    operator.until(lambda: len(pane.log.table.rows) == 3, 15)
+    room.wait()
+    assert [event.label for _, event in pane.log.table.rows] == ["tool", "door", "water"] and pane.verdict.alerting
+    operator.press("B", settle=False)
+    operator.until(lambda: pane.live.listener.model is not old)
+    assert operator.state.model.knows_background and len(saved_models(operator.state.project)) == 2
+    operator.click("Stop")
+
+
+def test_a_scan_becomes_proposals(labelled, tmp_path):
+    scene = demo_scene(["tool", "water"])
+    labelled.click("Train")
+    labelled.press("Ctrl+T")
+    labelled.click("Live")
+    labelled.tab("Scan files")
+    labelled.answer_text(write(tmp_path / "night.wav", scene.samples, scene.rate))
+    labelled.click("Scan files…")
+    assert "2 events named" in labelled.page.scan.summary.text()
+    labelled.click("Review as proposals")
+    labelled.press("Return")
+    assert [(token.label, token.proposal) for token in labelled.tokens[18:]] == [("tool", ""), ("", "water")]
