@@ -1,6 +1,7 @@
 """What the pages share: the project, the selection and the model. Widgets subscribe to it."""
 
 import dataclasses
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -212,6 +213,13 @@ class State(QObject):
             self.selection_changed.emit()
         if play and self.token:
             self.play(self.token)
+
+    def step(self, direction: int) -> None:
+        """Select the next or the previous token, on pages that list none."""
+        ids = sorted(self.contents.tokens)
+        if ids:
+            at = bisect_left(ids, self._current or 0) + (direction if self.token else 0)
+            self.select([ids[min(max(at, 0), len(ids) - 1)]])
 
     def play(self, token: Token) -> None:
         audition = self.audition

@@ -18,13 +18,14 @@ from .pages.label.page import LabelPage
 from .pages.live.page import LivePage
 from .pages.page import Page
 from .pages.train.page import TrainPage
+from .pages.vocoder.page import VocoderPage
 from .pages.welcome import WelcomePage
 from .state import State
 from .widgets.banner import Banner
 from .widgets.controls import Tool, column, panel, row, shortcut, text
 from .widgets.job_bar import JobBar
 
-PAGES = WelcomePage, LabelPage, AnalysePage, TrainPage, LivePage
+PAGES = WelcomePage, LabelPage, AnalysePage, VocoderPage, TrainPage, LivePage
 
 
 class Window(QMainWindow):

@@ -6,8 +6,23 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from ..common.errors import UsageError
 from ..common.files import write_bytes
 from .clip import Clip
+
+
+def write_audio(path: Path, clip: Clip, overwrite: bool = False) -> None:
+    """FLAC, at 24 bits and turned down if it would clip; or WAV."""
+    if path.suffix.lower() == ".flac" and clip.rate <= 655_350:
+        encoded = io.BytesIO()
+        soundfile.write(
+            encoded, clip.samples / max(1, np.abs(clip.samples).max()), clip.rate, "PCM_24", format="FLAC"
+        )
+        write_bytes(path, encoded.getvalue(), overwrite)
+    elif path.suffix.lower() in (".wav", ""):
+        write_wav(path, clip, overwrite)
+    else:
+        raise UsageError(f"{path}: Earmark writes .wav and .flac")
 
 
 def write_wav(path: Path, clip: Clip, overwrite: bool = False, comment: str = "") -> None:

@@ -8,6 +8,10 @@ from ..dataset.survey import Survey
 from ..dsp.detector import detect
 from ..methods.interface import Examples
 from ..methods.registry import METHODS, make_method
+from ..vocoder.books import Book
+from ..vocoder.settings import VocoderSettings
+from ..vocoder.vocode import vocode
+from ..vq.codebook import Codebook
 
 
 def warm_up(progress: Progress) -> None:
@@ -19,3 +23,4 @@ def warm_up(progress: Progress) -> None:
         examples = Examples(features, np.array([0, 0, 1, 1]), np.arange(4), ("a", "b"))
         method.fit(examples, progress.quiet()).classifier.scores(features)
     detect(clips[0])
+    vocode(clips[0], book=Book(VocoderSettings(bits=1), Codebook(np.eye(5)[[0, 0]], np.ones(2))))

@@ -208,7 +208,7 @@ def _refuse_sound_folder(folder: Path) -> None:
 
 def _refuse_links(folder: Path) -> None:
     """Through a link, a stranger's project could make Earmark write outside its folder."""
-    for name in (FILE_NAME, "project.lock", "cache.sqlite", "audio", "models", "takes", "events"):
+    for name in (FILE_NAME, "project.lock", "cache.sqlite", "audio", "models", "takes", "events", "listening"):
         if (folder / name).is_symlink():
             raise EarmarkError(f"its '{name}' is a link to somewhere else; a project must hold its own files")
 

@@ -2,11 +2,11 @@
 
 import html
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
+from PySide6.QtCore import QBuffer, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter
 from PySide6.QtWidgets import QMenu
 
@@ -14,10 +14,21 @@ from ...core.common.files import safe_name, write_bytes
 from ...core.common.words import clock
 from ...core.project.formats.tables import csv_text
 from .. import dialogs
-from ..theme import faded, theme
+from ..theme import theme
 from .controls import add_action
+from .legend import Legend
 
 Rows = Iterator[Sequence[object]]
+
+
+class Line(NamedTuple):
+    x: Any
+    y: Any
+    name: str
+    colour: str
+    width: float = 1
+    dashed: bool = False
+    symbol: str | None = None
 
 
 class TimeAxis(pg.AxisItem):
@@ -52,7 +63,8 @@ class Plot(pg.GraphicsView):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(120, 48)
         self._series: list[tuple[Any, str, dict[str, Any]]] = []
-        self._legend: Any = None
+        self.legend = Legend(self.view)
+        self._looks: object = None
         for side in self._titles:
             self.axis(side).enableAutoSIPrefix(False)
             self.axis(side).setStyle(maxTickLevel=1, tickLength=3)
@@ -82,22 +94,34 @@ class Plot(pg.GraphicsView):
         self._paint(*self._series[-1])
         return curve
 
+    def show_lines(self, lines: Sequence[Line], legend: bool = True) -> None:
+        """Draw just these. Curves are reused while their looks stay the same, which is much quicker."""
+        if (looks := [line[2:] for line in lines]) != self._looks:
+            self.clear_lines()
+            self._looks = looks
+            for line in lines:
+                self.line(*line[2:])
+            if legend:
+                self.show_legend()
+        for (curve, *_), line in zip(self._series, lines, strict=True):
+            curve.setData(np.asarray(line.x, float), np.asarray(line.y, float))
+
     def clear_lines(self) -> None:
+        self._looks = None
         for curve, *_ in self._series:
             self.view.removeItem(curve)
         self._series.clear()
 
-    def show_legend(self, curves: Sequence[Any] | None = None, corner: tuple[int, int] = (-4, 4)) -> None:
-        """Name the given curves, or all of them."""
-        if self._legend is None:
-            self._legend = pg.LegendItem(offset=corner, verSpacing=-6)
-            self._legend.setParentItem(self.view)
-        self._named = [curve for curve, *_ in self._series] if curves is None else list(curves)
-        self._legend.clear()
-        self._legend.setBrush(faded(theme.colours.base, 0.75))
-        self._legend.setLabelTextColor(theme.colours.text)
-        for curve in self._named[:12]:
-            self._legend.addItem(curve, html.escape(curve.name()[:32]))
+    def show_legend(self) -> None:
+        """Name the curves that have names."""
+        self.legend.entries = [
+            (curve.name(), colour, style["dashed"]) for curve, colour, style in self._series if curve.name()
+        ]
+        self.legend.update()
+
+    def sizeHint(self) -> QSize:
+        """Small, so that layouts share the room by their stretch factors."""
+        return QSize(160, 64)
 
     def restyle(self) -> None:
         self.setBackground(theme.colours.base)
@@ -107,15 +131,17 @@ class Plot(pg.GraphicsView):
             self.axis(side).setLabel(html.escape(title), color=theme.colours.muted)
         for series in self._series:
             self._paint(*series)
-        if self._legend is not None:
-            self.show_legend(self._named)
 
     def _paint(self, curve: Any, colour: str, style: dict[str, Any]) -> None:
         colour = getattr(theme.colours, colour, colour)
         dashes = Qt.PenStyle.DashLine if style["dashed"] else Qt.PenStyle.SolidLine
         curve.setPen(pg.mkPen(colour, width=style["width"], style=dashes) if style["width"] else None)
         if style["symbol"]:
-            curve.opts |= {"symbol": style["symbol"], "symbolSize": 7, "symbolPen": None}
+            curve.opts |= {
+                "symbol": style["symbol"],
+                "symbolSize": 3 if style["symbol"] == "s" else 7,
+                "symbolPen": None,
+            }
             curve.setSymbolBrush(colour)
 
     # Export

@@ -213,3 +213,17 @@ class Table(QTableView, Generic[T]):
                 (_RIGHT if self._model.columns[column].numeric else _LEFT) | Qt.TextFlag.TextSingleLine,
                 words,
             )
+
+
+class GridTable(Table[Sequence[str]]):
+    """Text under a header that may change."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, [])
+
+    def show_grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        self._model.columns = [Column(title, lambda row, at=at: row[at]) for at, title in enumerate(header)]
+        self.set_rows(rows)
+        for at, title in enumerate(header):
+            widest = max(map(self.fontMetrics().horizontalAdvance, [title, *(row[at] for row in rows[:200])]))
+            self.horizontalHeader().resizeSection(at, min(widest + 32, 520))

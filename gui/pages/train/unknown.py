@@ -31,7 +31,8 @@ class UnknownPane(Pane):
             Plot("Precision and recall", "Threshold (% confidence)", "Held-out tokens (%)"),
         )
         self._curves = self.plot.line("Precision", SERIES[1], 2), self.plot.line("Recall", SERIES[0], 2)
-        self.plot.show_legend(corner=(4, -4))
+        self.plot.legend.left, self.plot.legend.top = True, False
+        self.plot.show_legend()
         self._marker = self.plot.line("Threshold", "text", dashed=True)
         titles = "Threshold", "Precision", "Recall"
         figures = [

@@ -1,0 +1,1 @@
+"""The LPC/VQ vocoder and its bit stream."""

@@ -1,0 +1,1 @@
+"""The Vocoder page: hearing what the model keeps, and testing that blind."""
