@@ -59,6 +59,8 @@ class State(QObject):
         """The recording in view on the Label page."""
         self.model_path: Path | None = None
         """Where the project keeps the model, if it does."""
+        self.guests: Mapping[int, Token] = {}
+        """Tokens of a separate test set, which can be heard but are not in the project."""
         self.learner = Learner()
         self.lesson: Lesson | None = None
         self.suggestions: Mapping[int, Suggestion] = {}

@@ -32,9 +32,10 @@ class Clip:
         samples = np.pad(self.samples, (0, missing)) if missing > 0 else self.samples
         return Clip(soxr.resample(samples, self.rate, rate), rate)
 
-    def without_padding(self) -> "Clip":
-        """The clip less the digital silence at its ends."""
-        sounding = self.samples != 0
+    def without_padding(self, below_peak_db: float = np.inf) -> "Clip":
+        """The clip less the digital silence at its ends, and any dither that is this far below its peak."""
+        sizes = np.abs(self.samples)
+        sounding = sizes > sizes.max(initial=0) * 10 ** (-below_peak_db / 20)
         if not sounding.any():
             raise EarmarkError("is digital silence: every sample is zero")
         return Clip(self.samples[sounding.argmax() : len(sounding) - sounding[::-1].argmax()], self.rate)

@@ -44,12 +44,10 @@ def skipping() -> Iterator[list[str]]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """The first column flush left, the others flush right."""
+    """Columns of figures are flush right."""
     lines = [list(header), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for first, *rest in lines:
-        print(
-            first.ljust(widths[0]),
-            *(cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True)),
-            sep="  ",
-        )
+    columns = list(zip(*lines, strict=True))
+    sides = [">" if all(not cell.strip("0123456789.,%-e") for cell in column[1:]) else "<" for column in columns]
+    styles = [f"{side}{max(map(len, column))}" for side, column in zip(sides, columns, strict=True)]
+    for line in lines:
+        print("  ".join(map(format, line, styles)).rstrip())

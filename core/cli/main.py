@@ -6,7 +6,7 @@ import sys
 import typer
 
 from ..common.errors import EarmarkError, UsageError
-from . import model_commands, project_commands, scan_command, vocode_command
+from . import model_commands, project_commands, report_commands, scan_command, vocode_command
 from .console import say
 
 app = typer.Typer(
@@ -25,6 +25,9 @@ app.command()(model_commands.train)
 app.command()(model_commands.classify)
 app.command()(scan_command.scan)
 app.command()(vocode_command.vocode)
+app.command()(report_commands.compare)
+app.command()(report_commands.sweep)
+app.command()(report_commands.study)
 app.command()(model_commands.methods)
 
 

@@ -9,7 +9,7 @@ from typer import Argument, Option
 from ..common.errors import UsageError
 from ..methods.registry import DEFAULT_METHOD, METHODS, make_method, method_type
 from .console import print_table, progress_bar, say, skipping
-from .options import AsJson, Assignments, MethodName, Overwrite, Source, assigned
+from .options import AsJson, Assignments, MethodName, Overwrite, ReportFolder, Seed, Source, assigned
 
 if TYPE_CHECKING:
     from ..common.progress import Progress
@@ -39,11 +39,13 @@ def evaluate(
     test: Annotated[
         Path | None, Option(metavar="SOURCE", help="Train on all of the source; test on this.")
     ] = None,
-    seed: Annotated[int, Option(min=0, help="Shuffles the groups.")] = 0,
+    seed: Seed = 0,
     snr: Annotated[
         float | None, Option(metavar="DB", min=-60, max=200, help="Test in pink noise at this SNR.")
     ] = None,
     as_json: AsJson = False,
+    output: ReportFolder = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure a method's accuracy on held-out tokens."""
     if split and test:
@@ -62,6 +64,11 @@ def evaluate(
             print(json.dumps(run.summary()))
         else:
             _print_run(run)
+        if output:
+            from ..evaluation.reports.of_runs import run_report
+            from ..evaluation.reports.saving import save_report
+
+            say(f"Wrote {save_report(run_report(run), output, overwrite)}.")
 
 
 def _print_run(run: "Run") -> None:
@@ -105,7 +112,10 @@ def train(
         refuse_input(output, [source, *{token.recording.path for token in loaded.tokens}])
         save_model(model, output, overwrite)
         tokens = f"{model.tokens:,} {'synthetic ' * model.synthetic}tokens"
-        say(f"Trained {method} on {tokens} of {len(model.classes)} classes; wrote {output}.")
+        say(
+            f"Trained {method} on {tokens} of {len(model.classes)} classes, at {model.method.rate:,} Hz; wrote {output}."
+        )
+        say(*model.cautions())
 
 
 def classify(
@@ -119,7 +129,7 @@ def classify(
     from ..project.formats.tables import csv_text
 
     loaded = load_model(model)
-    say(*["This model was trained on synthetic sounds."] * loaded.synthetic)
+    say(*loaded.cautions())
     print("file,label,best,confidence")
     with skipping() as problems, progress_bar() as progress:
         for name, found in classify_files(loaded, expand_folders(paths, problems), problems, progress):
@@ -139,3 +149,5 @@ def methods(name: Annotated[str | None, Argument(help="Show this method's settin
         bounds = f"{hint.low:g} to {hint.high:g} {hint.unit}".strip() if field.annotation in (int, float) else ""
         allowed = "|".join(map(str, get_args(field.annotation))) or bounds
         print(f"{setting}={field.default}{f'  ({allowed})' * bool(allowed)}\n    {field.description}")
+    for preset, values in method_type(name).presets.items():
+        print(f"preset={preset}\n    {' '.join(f'{setting}={value}' for setting, value in values.items())}")

@@ -18,6 +18,10 @@ Assignments = Annotated[
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, Option(min=0, help="Shuffles the groups.")]
+ReportFolder = Annotated[
+    Path | None, Option("-o", "--output", metavar="FOLDER", help="Write report.html and CSV tables here.")
+]
 OutputFolder = Annotated[Path, Option("-o", "--output", metavar="FOLDER", help="Where to write.")]
 
 

@@ -48,7 +48,7 @@ def scan(
     loaded = load_model(model) if model else None
     detector = (loaded.listening.detector if loaded else DetectorSettings()).changed(**assigned(settings))
     if loaded:
-        say(*["This model was trained on synthetic sounds."] * loaded.synthetic)
+        say(*loaded.cautions())
         say(
             *["This model's sounds are steady: --continuous may suit them better."]
             * (loaded.listening.steady and not continuous)
@@ -60,6 +60,10 @@ def scan(
 
     def keeping(scans: Iterable["Scanned"]) -> Iterator["Scanned"]:
         for scanned in scans:
+            if loaded and scanned.recording.rate < loaded.method.rate:
+                say(
+                    f"{scanned.recording.name}: lacks part of the band that the model learnt at {loaded.method.rate:,} Hz."
+                )
             kept.extend([scanned] * score)
             yield scanned
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..common.errors import UsageError
+from ..common.errors import UsageError, naming
 from .console import progress_bar, say, skipping
 from .model_commands import load
 from .options import AsJson, Assignments, Overwrite, assigned
@@ -71,7 +71,8 @@ def vocode(
                 None,
             )
         else:
-            result = vocode(clip, chosen, book)
+            with naming(source):
+                result = vocode(clip, chosen, book)
             sound, figures, encoded = result.output(), result.figures, result.encoded
         write_audio(output, sound, overwrite)
         if book and save_codebook:

@@ -20,7 +20,7 @@ class Fold(NamedTuple):
 
 
 class Split(NamedTuple):
-    name: str
+    name: Literal[SplitName, "test set"]
     folds: list[Fold]
     single_take: tuple[str, ...] = ()
 

@@ -31,8 +31,11 @@ def survey(tokens: Sequence[Token]) -> Survey:
     by_class: dict[str, list[Token]] = defaultdict(list)
     for token in tokens:
         by_class[token.label].append(token)
-    # One stray file in ten must not narrow the band for all the others.
-    rate = min(sorted(token.recording.rate for token in some)[len(some) // 10] for some in by_class.values())
+    # A stray file, or one in ten, must not narrow the band for all the others.
+    rate = min(
+        sorted(token.recording.rate for token in some)[max(len(some) // 10, len(some) > 2)]
+        for some in by_class.values()
+    )
     lows, highs = sorted(t.low or 0 for t in tokens if t.high), sorted(t.high for t in tokens if t.high)
     band = (lows[len(lows) // 50], highs[-1 - len(highs) // 50]) if len(highs) >= 0.8 * len(tokens) else None
     if band or rate <= 48_000:

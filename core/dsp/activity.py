@@ -81,6 +81,9 @@ class ActivityMeter:
 
     def _prime(self, powers: np.ndarray) -> None:
         """Start from the quieter frames."""
+        sounding = powers.sum(axis=1) > 0
+        if sounding[len(powers) // 2 :].all():  # many devices and files start with a moment of zeros
+            powers = powers[sounding]
         padded = (
             np.pad(powers, ((_SMOOTHED - 1, 0), (0, 0)), "reflect") if len(powers) else np.zeros((_SMOOTHED, 1))
         )
@@ -117,7 +120,7 @@ def _track(
 ) -> None:
     """Each band's background is a running median and spread of its level, nearly frozen while a sound lasts."""
     middle, spread, bands = background[0], background[1], powers.shape[1]
-    frame, silent_for, busy_for = counters[0], counters[1], counters[2]
+    frame, muted_for, busy_for = counters[0], counters[1], counters[2]
     second, now = max(1, round(1 / frame_seconds)), np.empty(bands)
     for row in range(len(powers)):
         slot = frame // second % len(minima)
@@ -143,10 +146,10 @@ def _track(
                 excess += max(power - mean * np.exp(-0.230258509 * above), 0.0)
             total += power
         contrast[row], level[row] = np.sqrt(squares / bands), 4.342944819 * np.log(excess + 1e-30)
-        silent_for = 0 if total > 0 else silent_for + 1
+        muted_for = max(muted_for - 1, 0) if total > 0 else _SMOOTHED + 2
         busy_for = round(0.1 / frame_seconds) if contrast[row] > 1.0 else max(busy_for - 1, 0)
         frame += 1
-        if 0 < silent_for * frame_seconds < 0.3:  # a dropout says nothing about the background
+        if muted_for:  # digital silence says nothing about the background
             continue
         for band in range(bands):
             difference = now[band] - middle[band]
@@ -158,4 +161,4 @@ def _track(
                 middle[band] += frame_seconds * 3 * min(max(difference, -spread[band] - 1), spread[band] + 1)
                 spread[band] += frame_seconds / 2 * (1.25 * min(abs(difference), 3 * spread[band]) - spread[band])
                 spread[band] = min(max(spread[band], 0.5), 6.0)
-    counters[0], counters[1], counters[2] = frame, silent_for, busy_for
+    counters[0], counters[1], counters[2] = frame, muted_for, busy_for

@@ -13,6 +13,7 @@ from .mel import cepstra, mel_bank, mel_power
 from .modulation import modulation_energies
 
 _AUTOMATIC = {"advanced": True, "least_means": "from the data"}
+PADDING_DB = 66
 _FAST_RATES = 4
 _PATCH = 48  # frames
 _BLOCKS = 1728, 864, 864, 768, 136, 256, 256
@@ -54,7 +55,7 @@ def feature_weights(settings: ModulationSettings) -> np.ndarray:
 
 def modulation_features(clip: Clip, settings: ModulationSettings) -> np.ndarray:
     """The settings must have a rate and a window. Level and padding leave no trace."""
-    samples, window = clip.without_padding().resampled(settings.rate).samples, settings.window
+    samples, window = clip.without_padding(PADDING_DB).resampled(settings.rate).samples, settings.window
     samples = samples - samples.mean()
     samples /= max(float(np.abs(samples).max()), 1e-30)
     low, high = settings.low or min(30, settings.rate / 100), min(settings.high or np.inf, 0.48 * settings.rate)

@@ -1,5 +1,6 @@
 """Training on some tokens and testing on the others."""
 
+import hashlib
 import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -94,6 +95,11 @@ def evaluate_in_noise(
         else map(test_fold, testing.each(plan.folds))
     )
     classes, notes, runs = class_names(tokens), check_split(tokens, plan), []
+    told = (
+        [(t.audio_key, t.label, t.status) for t in [*tokens, *backgrounds]],
+        [fold.test.tolist() for fold in plan.folds],
+    )
+    data = hashlib.sha256(repr(told).encode()).hexdigest()[:16]
     numbers = {label: number for number, label in enumerate(classes)}
     for level, snr in enumerate(snrs):
         best = dict(sorted(item for result in results for item in result.best[level].items()))
@@ -107,6 +113,7 @@ def evaluate_in_noise(
             split=plan.name,
             seed=seed,
             snr=snr,
+            data=data,
             classes=list(classes),
             names=[tokens[index].name for index in best],
             token_ids=[tokens[index].id for index in best],

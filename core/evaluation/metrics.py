@@ -30,3 +30,11 @@ def wilson_interval(right: int, total: int, level: float = 0.95) -> tuple[float,
     centre = (right + z * z / 2) / (total + z * z)
     spread = z * (right * (total - right) / total + z * z / 4) ** 0.5 / (total + z * z)
     return max(centre - spread, 0.0), min(centre + spread, 1.0)
+
+
+def mcnemar_p(right: np.ndarray, other_right: np.ndarray) -> float:
+    """Exact and two-sided: of the tokens on which two methods disagree, could so uneven a share be chance?"""
+    from scipy.special import bdtr
+
+    one, other = int((right & ~other_right).sum()), int((~right & other_right).sum())
+    return min(2 * float(bdtr(min(one, other), one + other, 0.5)), 1.0)

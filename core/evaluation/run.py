@@ -1,11 +1,20 @@
 """A run: one evaluation, with everything needed to read it and to repeat it."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from .metrics import ClassFigures, class_figures, confusion_matrix, wilson_interval
+
+SPLITS = {
+    "folds": "their own folds",
+    "groups": "five folds of whole groups",
+    "holdout": "a held-out half",
+    "jackknife": "jackknife",
+    "test set": "a separate test set",
+}
 
 
 class Run(BaseModel):
@@ -13,10 +22,13 @@ class Run(BaseModel):
 
     method: str
     settings: dict[str, Any]
-    split: str
+    split: Literal["folds", "groups", "holdout", "jackknife", "test set"]
     seed: int
     snr: float | None = None
     """Of the pink noise in which the tokens were tested."""
+    data: str = ""
+    """A digest of the tokens, their labels and their split, which tells whether a repeat had the same."""
+    when: datetime = Field(default_factory=datetime.now)
     classes: list[str]
     names: list[str]
     """Of the tested tokens. The next three lists are in the same order."""
@@ -33,6 +45,14 @@ class Run(BaseModel):
     notes: list[str]
     problems: list[str]
     """Tokens that were left out, and why."""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if len({len(self.names), len(self.token_ids), len(self.truth), len(self.predicted)}) > 1 or not self.truth:
+            raise ValueError("its lists differ in length")
+        if not set(self.truth + self.predicted) <= set(range(len(self.classes))):
+            raise ValueError("it names classes that it lacks")
+        return self
 
     @property
     def tokens(self) -> int:
@@ -76,7 +96,7 @@ class Run(BaseModel):
             "interval": self.interval,
             "balanced_accuracy": self.balanced_accuracy,
             "tokens": self.tokens,
-            **self.model_dump(exclude={"names", "token_ids", "truth", "predicted"}),
+            **self.model_dump(exclude={"when", "names", "token_ids", "truth", "predicted"}),
             "confusion": self.confusion.tolist(),
             "per_class": {
                 label: {name: values[index] for name, values in columns.items()}

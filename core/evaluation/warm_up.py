@@ -17,7 +17,7 @@ from ..vq.codebook import Codebook
 def warm_up(progress: Progress) -> None:
     random = np.random.default_rng(0)
     clips = [Clip(random.normal(0, 0.1, 2_000), 16_000) for _ in range(4)]
-    for name in progress.each(list(METHODS)):
+    for name in progress.each([name for name in METHODS if name != "mlp"]):  # it has no kernel, and a heavy import
         method = make_method(name).adapted(Survey(16_000, 1, None, False))
         features = [method.features(clip) for clip in clips]
         examples = Examples(features, np.array([0, 0, 1, 1]), np.arange(4), ("a", "b"))

@@ -48,7 +48,12 @@ def baum_welch(
         moved = np.zeros(allowed.shape)
         moved[sources, targets] = flows
         transitions = _estimate(moved, model.transitions, floor * allowed)
-        model = Hmm(normalised(initial), transitions, _estimate(emitted, model.emissions, floor), model.final)
+        model = Hmm(
+            normalised(np.maximum(normalised(initial), floor * (model.initial > 0))),
+            transitions,
+            _estimate(emitted, model.emissions, floor),
+            model.final,
+        )
         if len(history) > 1 and history[-1] - history[-2] < tolerance * len(sequences.symbols):
             return Trained(model, history, True)
     return Trained(model, history, False)

@@ -9,8 +9,8 @@ import numpy as np
 from ..common.arrays import require_shape
 from .sequences import Sequences
 
-Constraint = Literal["SC2", "SC1"]
-"""Left to right, from the first state to the last. SC2 moves at most one state a step, SC1 at most two."""
+Constraint = Literal["SC2", "SC1", "ergodic"]
+"""SC2 and SC1 go from the first state to the last, by at most one or two a step. Ergodic goes anywhere."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +58,9 @@ def first_estimate(sequences: Sequences, states: int, alphabet: int, constraint:
     cells = steps * states // lengths * alphabet + sequences.joined
     counts = np.bincount(cells, minlength=states * alphabet).reshape(states, alphabet) + 0.5
     leaving = min(states / sequences.lengths.mean(), 0.5)
+    if constraint == "ergodic":
+        moves = (1 - leaving) * np.eye(states) + leaving / states
+        return Hmm(np.full(states, 1 / states), normalised(moves), normalised(counts), np.ones(states))
     moves = (1 - leaving) * np.eye(states) + leaving * np.eye(states, k=1)
     if constraint == "SC1":
         moves += leaving / 2 * np.eye(states, k=2)

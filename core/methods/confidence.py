@@ -7,6 +7,7 @@ from ..common.settings import Settings
 _MARGIN_SHARE = 0.4
 _REJECTED = 0.04  # of held-out tokens; sounds from a later occasion score a little lower, which makes it about 5%
 _FEW = 60
+_MOST_FOR_ONE_TAKE = 0.7
 LEAST_THRESHOLD = 0.02
 """Background gets a confidence below this, so that it is always unknown."""
 
@@ -67,7 +68,7 @@ def usual_threshold(confidences: np.ndarray, optimistic: bool) -> float:
     if optimistic or len(confidences) < _FEW:
         logits = np.log(np.clip(confidences, 1e-9, 1) / np.clip(1 - confidences, 1e-9, 1))
         threshold = min(threshold, float(_logistic(logits.mean() - max(2.5 * logits.std(), 0.5 * logits.mean()))))
-    return max(threshold, LEAST_THRESHOLD)
+    return max(min(threshold, _MOST_FOR_ONE_TAKE if optimistic else 1), LEAST_THRESHOLD)
 
 
 def _logistic(values: np.ndarray) -> np.ndarray:

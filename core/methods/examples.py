@@ -11,6 +11,7 @@ from ..common.errors import EarmarkError
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.groups import find_groups
+from ..dataset.shapes import noise_like_classes, plain_noises
 from ..dataset.survey import survey
 from ..dataset.token import Token, class_names
 from .features import token_copies, token_features
@@ -71,11 +72,13 @@ def prepare(
     share = 0.2 if method.robust else 1
     method, kept = usable(tokens, method, cache, problems, progress.part(0, share))
     marked = [token for token in tokens if token.status == "background"]
-    kept += _in_pieces(marked, survey(kept).seconds) if marked else []
+    # Unless a class is itself like noise, plain noise is background too.
+    plain = plain_noises(method.rate) if method.robust and not noise_like_classes(kept, cache) else []
+    kept += (_in_pieces(marked, survey(kept).seconds) if marked else []) + plain
     features = token_features(method, kept, cache, problems, progress.quiet())
     kept, rows, copies = [kept[index] for index in features], list(features.values()), {}
     if method.robust:
-        noises = [token for token in kept if mix_background and not token.label]
+        noises = [token for token in kept if mix_background and not token.label and token not in plain]
         copies = token_copies(method, kept, noises, cache, problems, progress.part(share, 1))
         kept, rows = [kept[index] for index in copies], [rows[index] for index in copies]
     classes = require_classes(kept, problems)

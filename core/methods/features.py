@@ -12,6 +12,7 @@ from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.token import Token
 from ..dsp.augment import varied
+from ..dsp.modulation_front_end import PADDING_DB
 from ..dsp.noise import in_pink_noise
 from .interface import Method
 
@@ -72,7 +73,7 @@ def token_copies(
 
     def copies(token: Token, snrs: Sequence[tuple[int, int]], noise: Token | None = None) -> np.ndarray:
         clip, random = (
-            token.clip().without_padding().resampled(method.rate),
+            token.clip().without_padding(PADDING_DB).resampled(method.rate),
             np.random.default_rng([_seed(token), len(snrs)]),
         )
         under = noise and noise.clip().resampled(method.rate)

@@ -51,13 +51,15 @@ class HmmSettings(LpcSettings):
     gain_bits: int = setting(3, "Gain", "Size of the gain codebook.", 0, 9, unit="bits", when=_GAIN)
     states: int = setting(5, "States", "The phases that a sound passes through.", 1, MOST_STATES)
     constraint: Constraint = setting(
-        "SC2", "Constraint", "SC2 moves on by at most one state a frame; SC1 may skip a state."
+        "SC2",
+        "Constraint",
+        "SC2 moves on by at most one state a frame; SC1 may skip a state; ergodic goes anywhere.",
     )
     gain_states: int = setting(
         0, "Gain states", "States of a product code's gain HMM; 0 is as many as its shape HMM has.",
         0, MOST_STATES, advanced=True, when=_PRODUCT, least_means="same",
     )  # fmt: skip
-    gain_constraint: Literal["same", Constraint] = setting(
+    gain_constraint: Literal["same", "SC2", "SC1", "ergodic"] = setting(
         "same", "Gain constraint", "The constraint of a product code's gain HMM.", advanced=True, when=_PRODUCT
     )
     class_states: str = setting(

@@ -7,16 +7,14 @@ from itertools import pairwise
 import numpy as np
 from pydantic import Field
 
-from ..common.errors import EarmarkError
 from ..common.settings import Settings
 from ..dataset.cache import FeatureCache
+from ..dataset.shapes import shape_of
 from ..dataset.survey import survey
 from ..dataset.token import Token
 from ..dsp.detector import DetectorSettings
 
 _SAMPLED = 120
-_STEP = 0.02
-_SOUNDING_DB = 30
 
 
 class Listening(Settings):
@@ -29,15 +27,10 @@ class Listening(Settings):
 
 def learn_listening(tokens: Sequence[Token], cache: FeatureCache) -> Listening:
     """The gap bridges the pauses inside tokens, but stays under the pauses between them."""
-    shapes = []
-    for token in tokens[:: -(-len(tokens) // _SAMPLED)]:
-        try:
-            shapes.append(cache.fetch(f"shape {token.audio_key}", lambda token=token: _shape(token)))
-        except EarmarkError:
-            continue  # its features were cached, and its audio has gone since
+    shapes = [shape for token in tokens[:: -(-len(tokens) // _SAMPLED)] if (shape := shape_of(token, cache))]
     if not shapes:
         return Listening()
-    lengths, pauses, steadiness = np.array(shapes).T
+    lengths, pauses, steadiness, _ = np.array(shapes).T
     gap = min(
         float(np.clip(np.percentile(pauses, 95) + 0.3, 0.3, 1)), 0.8 * _spacing(tokens), 4 * float(lengths.max())
     )
@@ -50,17 +43,6 @@ def learn_listening(tokens: Sequence[Token], cache: FeatureCache) -> Listening:
     return Listening(
         detector=detector, steady=bool(steadiness.mean() > 0.5), window=float(np.clip(found.seconds, 0.25, 5))
     )
-
-
-def _shape(token: Token) -> np.ndarray:
-    """How long it sounds, its longest pause, and whether it is steady."""
-    clip = token.clip().without_padding()
-    step = min(round(_STEP * clip.rate), len(clip.samples))
-    powers = clip.samples[: len(clip.samples) // step * step].reshape(-1, step).var(axis=1)
-    loud = np.flatnonzero(powers >= powers.max() * 10 ** (-_SOUNDING_DB / 10))
-    quiet, strong = np.percentile(powers, [15, 95])
-    steady = clip.duration >= 1 and strong < 10 * quiet
-    return np.array([(loud[-1] - loud[0] + 1) * _STEP, np.diff(loud).max(initial=0) * _STEP, steady])
 
 
 def _spacing(tokens: Sequence[Token]) -> float:

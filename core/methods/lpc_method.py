@@ -17,6 +17,8 @@ S = TypeVar("S", bound=LpcSettings)
 class LpcMethod(Method[S]):
     """Features are the autocorrelations of a token's sounding frames, shaped (frames, order + 1)."""
 
+    presets = {"wideband": {"rate": 22_050, "cutoff": 0.47, "order": 8, "frame": 128}}
+
     def adapted(self, survey: Survey) -> Self:
         return type(self)(self.settings.for_rate(survey.rate))
 

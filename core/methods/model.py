@@ -47,10 +47,22 @@ class Model:
     """How many it was trained on."""
     synthetic: bool = False
     """Whether any of them was synthetic."""
+    optimistic: bool = False
+    """Whether some class was calibrated on the take that it was trained on."""
 
     def scores(self, features: Sequence[np.ndarray], progress: Progress = SILENT) -> np.ndarray:
         columns = len(self.classes) + self.knows_background
         return batched_scores(self.classifier, features, progress).reshape(len(features), columns)
+
+    def cautions(self) -> list[str]:
+        """What to know before trusting it."""
+        return [
+            *["This model was trained on synthetic sounds."] * self.synthetic,
+            *["Too few tokens could be held out to calibrate this model: it calls almost nothing unknown."]
+            * (len(self.held_out.truth) == 0),
+            *["Some class has one take, so this model's confidence is optimistic. Add a second take."]
+            * self.optimistic,
+        ]
 
     def threshold_of(self, label: str) -> float:
         return self.class_thresholds.get(label, self.threshold)

@@ -31,6 +31,7 @@ class Header(Settings):
     class_thresholds: dict[str, float]
     tokens: int
     synthetic: bool
+    optimistic: bool
 
 
 _MODEL_FIELDS = [name for name in Header.model_fields if name not in ("format", "method", "settings")]

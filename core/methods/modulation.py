@@ -39,7 +39,7 @@ _AUDIO_RATE = 32_000  # lossy formats cut what is above 16 kHz, which would make
 _BRIEF_SECONDS = 0.2
 _EXACT_ROWS, _SKETCHED_ROWS, _CENTRES = 6_000, 40_000, 3_000
 _STRANGENESS = 0.15  # what a score loses for each factor e in the squared distance to the nearest example
-_BALANCE = 0.3  # a rare class's scores are raised by this power of its rarity
+_BALANCE = 0.5  # a rare class's scores are raised by this power of its rarity
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,15 @@ from ..common.errors import UsageError
 if TYPE_CHECKING:
     from .interface import Method
 
-METHODS = {"modulation": "Modulation", "hmm": "HiddenMarkov", "vq": "Vq"}
+METHODS = {
+    "modulation": "Modulation",
+    "hmm": "HiddenMarkov",
+    "vq": "Vq",
+    "lvq": "Lvq",
+    "mlp": "Mlp",
+    "dtw": "Dtw",
+    "statistics": "Statistics",
+}
 """Each method's module in this folder, and its class there."""
 DEFAULT_METHOD = "modulation"
 
@@ -21,5 +29,8 @@ def method_type(name: str) -> "type[Method[Any]]":
 
 
 def make_method(name: str = DEFAULT_METHOD, settings: Mapping[str, Any] | None = None) -> "Method[Any]":
-    kind = method_type(name)
-    return kind(kind.settings_type.parse(settings or {}))
+    """A setting named `preset` stands for several others."""
+    kind, values = method_type(name), dict(settings or {})
+    if (preset := values.pop("preset", None)) is not None and preset not in kind.presets:
+        raise UsageError(f"{name} has no preset '{preset}'; its presets are: {', '.join(kind.presets) or 'none'}")
+    return kind(kind.settings_type.parse({**kind.presets.get(preset or "", {}), **values}))

@@ -44,6 +44,7 @@ def bare_model(prepared: Prepared, fit: Fit) -> Model:
         prepared.classes,
         fit.classifier,
         knows_background=len(prepared.examples.classes) > len(prepared.classes),
+        optimistic=bool(prepared.single_take),
         tokens=sum(bool(token.label) for token in prepared.tokens),
         synthetic=any(token.recording.synthetic for token in prepared.tokens),
     )

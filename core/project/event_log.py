@@ -34,7 +34,7 @@ class EventLog:
     def __init__(self, project: Project, most_bytes: int = 500_000_000) -> None:
         self.most_bytes = most_bytes
         self.events = Documents(project, "event", LoggedEvent)
-        self._project, self._folder = project, project.folder / "events"
+        self.project, self._folder = project, project.folder / "events"
         self._files: deque[tuple[Path, int]] | None = None
         self._bytes = 0
 
@@ -61,7 +61,7 @@ class EventLog:
 
     def review(self, number: int, event: LoggedEvent, label: str) -> LoggedEvent:
         """Keep the event as a token of this class, or as background if the label is empty."""
-        project, label = self._project, clean_label(label)
+        project, label = self.project, clean_label(label)
         token = project.contents.tokens.get(event.token)
         if token is None:
             if not self.audio_path(number).exists():
@@ -75,7 +75,7 @@ class EventLog:
         return reviewed
 
     def as_csv(self) -> str:
-        tokens, rows = self._project.contents.tokens, []
+        tokens, rows = self.project.contents.tokens, []
         for event in self.events.latest().values():
             token = tokens.get(event.token)
             figures = [

@@ -58,11 +58,24 @@ def reference_tokens(
             labelled.setdefault(token.recording.path, []).append(token)
     gathered = gather([scan.recording.path for scan in scans])
     problems += gathered.problems
-    beside = {arrival.path: arrival for arrival in gathered.arrivals.values() if arrival.entries is not None}
+    beside = {
+        arrival.path: arrival
+        for arrival in gathered.arrivals.values()
+        if arrival.entries == [] or any(entry.label for entry in arrival.entries or ())
+    }
     pairs = []
     for scan in scans:
         if (path := scan.recording.path).resolve() in labelled:
             pairs.append((scan, labelled[path.resolve()]))
         elif path in beside:
-            pairs.append((scan, arrival_tokens(beside[path], scan.recording, problems)))
+            pairs.append(
+                (
+                    scan,
+                    [
+                        token
+                        for token in arrival_tokens(beside[path], scan.recording, problems)
+                        if not token.status
+                    ],
+                )
+            )
     return pairs

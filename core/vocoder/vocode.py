@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..audio.clip import Clip
+from ..common.errors import EarmarkError
 from .books import Book
 from .coding import Analysed, Encoded, analyse_clip, index_entropy, restored
 from .settings import VocoderSettings
@@ -24,6 +25,8 @@ class Vocoded(NamedTuple):
 
 def vocode(clip: Clip, settings: VocoderSettings | None = None, book: Book | None = None) -> Vocoded:
     """A book brings its own settings, but for the excitation."""
+    if not clip.samples.any():
+        raise EarmarkError("is digital silence: every sample is zero")
     settings = settings or VocoderSettings()
     settings = book.settings.changed(excitation=settings.excitation) if book else settings.for_rate(clip.rate)
     analysed = analyse_clip(clip, settings)

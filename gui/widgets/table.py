@@ -17,7 +17,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QToolTip
 
-from ..theme import theme
+from ..theme import SERIES, faded, theme
 from .controls import plain_tip
 
 T = TypeVar("T")
@@ -33,6 +33,8 @@ class Cell(NamedTuple):
     """The colour of a dot before the text."""
     tentative: bool = False
     """Drawn faintly, with a hollow dot."""
+    shade: float = 0
+    """From 0 to 1, in a heat map."""
 
 
 class Column(NamedTuple):
@@ -200,6 +202,8 @@ class Table(QTableView, Generic[T]):
 
     def _paint_cell(self, painter: QPainter, row: int, column: int, area: QRect) -> None:
         cell = self._model.cell(row, column)
+        if cell.shade:
+            painter.fillRect(area.adjusted(-5, 1, 5, -1), faded(SERIES[1], 0.6 * cell.shade))
         if cell.dot:
             painter.setPen(QColor(cell.dot))
             painter.setBrush(Qt.BrushStyle.NoBrush if cell.tentative else QColor(cell.dot))
@@ -215,15 +219,15 @@ class Table(QTableView, Generic[T]):
             )
 
 
-class GridTable(Table[Sequence[str]]):
+class GridTable(Table[Sequence[Cell]]):
     """Text under a header that may change."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, [])
 
-    def show_grid(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    def show_grid(self, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
         self._model.columns = [Column(title, lambda row, at=at: row[at]) for at, title in enumerate(header)]
         self.set_rows(rows)
         for at, title in enumerate(header):
-            widest = max(map(self.fontMetrics().horizontalAdvance, [title, *(row[at] for row in rows[:200])]))
-            self.horizontalHeader().resizeSection(at, min(widest + 32, 520))
+            widest = max(map(self.fontMetrics().horizontalAdvance, [title, *(row[at].text for row in rows[:200])]))
+            self.horizontalHeader().resizeSection(at, min(widest + 20, 520))

@@ -37,12 +37,13 @@ class TokenList(Table[Any]):
             self._play()
 
     def _token(self, row: tuple[Any, ...]) -> Token | None:
-        return self._state.contents.tokens.get(row[0])
+        return self._state.contents.tokens.get(row[0]) or self._state.guests.get(row[0])
 
     def _name(self, row: tuple[Any, ...]) -> str:
         token = self._token(row)
         return token.name if token else ""
 
     def _play(self) -> None:
-        if self.current and self._token(self.current):
-            self._state.select([self.current[0]], play=True)
+        if self.current and (token := self._token(self.current)):
+            self._state.select([token.id] * (token.id > 0))
+            self._state.play(token)

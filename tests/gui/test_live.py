@@ -35,7 +35,10 @@ def test_from_three_takes_to_live_names_and_a_correction(card, operator):
     assert [event.label for _, event in pane.log.table.rows] == ["tool", "door", "water"] and pane.verdict.alerting
     operator.press("B", settle=False)
     operator.until(lambda: pane.live.listener.model is not old)
-    assert operator.state.model.knows_background and len(saved_models(operator.state.project)) == 2
+    assert operator.tokens[-1].status == "background" and len(saved_models(operator.state.project)) == 2
+    corrected = operator.state.model
+    operator.press("Ctrl+Z", settle=False)
+    operator.until(lambda: pane.live.listener.model is not corrected)
     operator.click("Stop")
 
 

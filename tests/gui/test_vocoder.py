@@ -68,7 +68,7 @@ def test_abx_resumes_and_only_knowing_passes(card, labelled, tmp_path):
         "two",
         lambda trial: ("A", "B", "X", "12"[trial.conditions.index(trial.conditions[2]) ^ next(coin)]),
     )
-    assert [(row[1], row[3]) for row in labelled.page.tests.figures.rows[:2]] == [
+    assert [(row[1].text, row[3].text) for row in labelled.page.tests.figures.rows[:2]] == [
         ("6 of 6", "difference heard"),
         ("3 of 6", "no difference shown"),
     ]
@@ -84,11 +84,15 @@ def test_ratings_reach_their_conditions(card, labelled):
         "one",
         lambda trial: [
             "R",
-            *(key for n, c in enumerate(trial.conditions[1:], 1) for key in [str(n), *["PgDown"] * c]),
+            *(
+                key
+                for n, c in enumerate(trial.conditions[1:], 1)
+                for key in [str(n), *["PgUp"] * 3, *["PgDown"] * c]
+            ),
             "Return",
         ],
     )
-    assert [row[:2] for row in labelled.page.tests.figures.rows] == [
+    assert [[row[0].text, row[1].text] for row in labelled.page.tests.figures.rows] == [
         ["Original", "100.0"],
         ["VQ 7 bits", "80.0"],
         ["Anchor", "60.0"],

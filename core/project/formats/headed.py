@@ -116,6 +116,7 @@ def _entries(table: Table, label_column: int | None, guarded: bool) -> tuple[lis
     has_spans = numeric["start"] is not None and (numeric["end"], numeric["duration"]) != (None, None)
     textual = [label_column, *(table.column(*aliases) for aliases in _TEXTS.values())]
     numbers = Numbers(line.cell(column) for line in table.lines for column in numeric.values())
+    is_scan = None not in (table.column("best"), table.column("confidence"))  # a model's guesses are not labels
     names_files = textual[1] is not None
     runs_on = not guarded and len({line.cell(textual[1]) for line in table.lines}) > 1
     if runs_on and numeric["file offset"] is None:
@@ -151,6 +152,8 @@ def _entries(table: Table, label_column: int | None, guarded: bool) -> tuple[lis
         ):
             start, end = offset, offset + end - start
         known: Status = next((each for each in get_args(Status) if each == status.casefold()), "")
+        if is_scan:
+            label, proposal, known = "", label, "proposed"
         index = None if channel is None else int(channel) - 1
         return Entry(
             clean_label(label), start, end, index, low, high, group, fold, note, known, proposal, file, line.number

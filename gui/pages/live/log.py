@@ -88,7 +88,9 @@ class LogPane(Pane):
             lambda: self.table.rows and self.review((self.table.current or self.table.rows[0])[1].best),
         )
         self.table.picked.connect(self.play)
+        self._reviews: list[tuple[int, str]] = []
         state.contents_changed.connect(self.table.viewport().update)
+        state.contents_changed.connect(self._notice_reviews)
         self.follow(self._load, state.project_changed)
 
     def add(self, number: int, event: LoggedEvent) -> None:
@@ -115,9 +117,16 @@ class LogPane(Pane):
 
             def done(changed: LoggedEvent) -> None:
                 self._list([(each, changed if each == number else old) for each, old in self.table.rows])
-                self.reviewed.emit()
+                self._notice_reviews()
 
             self.state.edit(lambda _: log.review(number, event, label), done)
+
+    def _notice_reviews(self, quietly: bool = False) -> None:
+        """Undoing a review changes what the model should know, too."""
+        tokens = (self.state.contents.tokens.get(event.token) for _, event in self.table.rows)
+        before, self._reviews = self._reviews, [(token.id, token.label) for token in tokens if token]
+        if before != self._reviews and self.log and self.log.project is self.state.project and not quietly:
+            self.reviewed.emit()
 
     def _list(self, rows: list[Row]) -> None:
         chosen = self.table.current
@@ -126,11 +135,15 @@ class LogPane(Pane):
             self.table.mark([position], position)
 
     def _load(self) -> None:
-        self.table.set_rows([])
+        self._loaded([])
         self.log = log = self.state.project and EventLog(self.state.project)
         if log:
             self._set_limit()
-            self.state.work("log", lambda *_: list(log.events.latest(_LISTED).items())[::-1], self._list)
+            self.state.work("log", lambda *_: list(log.events.latest(_LISTED).items())[::-1], self._loaded)
+
+    def _loaded(self, rows: list[Row]) -> None:
+        self._list(rows)
+        self._notice_reviews(quietly=True)
 
     def _set_limit(self) -> None:
         self.state.preferences.setValue("log_megabytes", int(self.limit.value()))

@@ -3,21 +3,13 @@
 from PySide6.QtCore import Qt
 
 from ....core.common.words import counted
-from ....core.evaluation.run import Run
+from ....core.evaluation.run import SPLITS, Run
 from ...state import State
 from ...widgets.confusion import ConfusionPlot
 from ...widgets.controls import Slot, button, column, empty_notice, panel, row, splitter, squeezable, text
 from ...widgets.table import Cell, Column, Table
 from ...widgets.token_list import TokenList
 from ..page import Pane
-
-SPLITS = {
-    "folds": "their own folds",
-    "groups": "five folds of whole groups",
-    "holdout": "a held-out half",
-    "jackknife": "jackknife",
-    "test set": "a separate test set",
-}
 
 
 class ResultsPane(Pane):

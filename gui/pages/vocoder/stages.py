@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from ....core.audio.clip import Clip
 from ....core.audio.writer import write_audio
+from ....core.common.errors import naming
 from ....core.common.files import safe_name, write_bytes
 from ....core.common.progress import Progress
 from ....core.dataset.token import Token
@@ -145,12 +146,14 @@ class StagesPane(Pane):
             self._trained_for, self.books = wanted, []
             state.work("codebook", learn, self._trained, "Training the codebook")
         books, bits = self.books, getattr(settings, size)
+
+        def work(_: Progress) -> Vocoded:
+            clip = token.clip()
+            with naming(token.name):
+                return vocode(clip, settings, books[bits - 1] if books else None)
+
         state.jobs.cancel("rate curve")
-        state.jobs.run(
-            "vocode",
-            lambda _: vocode(token.clip(), settings, books[bits - 1] if books else None),
-            lambda result: self._show(token, result),
-        )
+        state.jobs.run("vocode", work, lambda result: self._show(token, result))
 
     def _trained(self, result: tuple[list[Token], list[Book]]) -> None:
         self._trained_on, self.books = result

@@ -17,7 +17,7 @@ from ...state import State
 from ...widgets.confusion import ConfusionPlot
 from ...widgets.controls import Choice, button, check, column, disable_because, field, panel, row, text
 from ...widgets.settings_form import SettingsForm, form_layout, number_box
-from ...widgets.table import Column, GridTable, Table
+from ...widgets.table import Cell, Column, GridTable, Table
 from ..page import Pane
 from .trial import Sitting
 
@@ -95,7 +95,7 @@ class TestsPane(Pane):
             else "Type the listener's name first",
         )
         self.verdict.setText(found.verdict)
-        self.figures.show_grid(found.header, found.rows)
+        self.figures.show_grid(found.header, [[Cell(words) for words in cells] for cells in found.rows])
         self.condition.set_options((name, name) for name in found.confusions)
         self._pair.setVisible(bool(found.confusions))
         self._show_matrices()

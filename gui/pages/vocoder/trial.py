@@ -90,8 +90,8 @@ class Sitting(QWidget):
     def _ratings(self) -> QBoxLayout:
         columns = []
         for number, player in enumerate(self.players[1:], 1):
-            figure = text("100")
-            rating = slider(f"Rating of {number}", "0 is bad; 100 is the same as the reference", 0, 100, 100)
+            figure = text("50")
+            rating = slider(f"Rating of {number}", "0 is bad; 100 is the same as the reference", 0, 100, 50)
             rating.setOrientation(Qt.Orientation.Vertical)
             rating.setMinimumHeight(200)
             rating.valueChanged.connect(figure.setNum)
@@ -161,6 +161,6 @@ class Sitting(QWidget):
         self.reminder.clear()
         self.heading.setText(f"Trial {self.plan.trials - len(self._waiting) + 1} of {self.plan.trials}")
         for rating in self.sliders:
-            rating.setValue(100)
+            rating.setValue(50)  # not 100, or a listener who rated nothing would pass the screening
         if self.plan.kind == "identify":
             self.play(0)

@@ -52,6 +52,12 @@ def test_nothing_is_found_where_nothing_happens(samples):
     assert detect(Clip(np.array(samples), 16_000)) == []
 
 
+def test_hiss_after_digital_silence_is_no_event_but_a_sound_is():
+    hiss = noise(0, 6, level=0.001)
+    assert detect(Clip(np.r_[np.zeros(12_000), hiss, np.zeros(40_000), hiss], 16_000)) == []
+    assert len(detect(Clip(SCENE.samples * (abs(SCENE.samples) > 0.01), 16_000))) == 4
+
+
 def test_real_taps(data):
     assert taps_f1(data, DetectorSettings()) >= 0.92 and taps_f1(data, DetectorSettings(sensitivity=15)) >= 0.97
 

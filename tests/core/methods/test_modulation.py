@@ -60,6 +60,14 @@ def test_strange_sounds_and_background_are_unknown(demo_tokens):
         assert [model.classify(demo_clip(label, 70)).label for label in ("water", "door")] == ["", "door"]
 
 
+def test_dithered_padding_leaves_almost_no_trace():
+    clip, method = demo_clip("tool", 1), make_method()
+    dither = np.random.default_rng(0).integers(-1, 2, 20_000) / 32_768
+    np.testing.assert_allclose(
+        method.features(Clip(np.r_[dither, clip.samples, dither], clip.rate)), method.features(clip), atol=0.02
+    )
+
+
 def test_unheard_labels_are_never_calibrated_on(demo_tokens):
     tokens = [token._replace(status="unheard" * (index % 2)) for index, token in enumerate(demo_tokens)]
     model = train(tokens, make_method())
@@ -74,6 +82,11 @@ def office(data):
 def test_real_recordings_clean_and_in_noise(office):
     runs = evaluate_in_noise(office.tokens, make_method(), [None, 10, 0], cache=office.cache)
     assert all(run.accuracy >= floor for run, floor in zip(runs, [0.97, 0.90, 0.80], strict=True))
+
+
+def test_plain_noise_is_unknown(office):
+    model = train(office.tokens, make_method(), office.cache)
+    assert [model.classify(Clip(noise(7, seconds, 44_100), 44_100)).label for seconds in (0.2, 3, 10)] == [""] * 3
 
 
 @pytest.mark.parametrize("exact_rows", [6_000, 100])

@@ -35,14 +35,10 @@ def model(demo_tokens):
     return train(demo_tokens, make_method())
 
 
-def live_events(model, clip, block=800, log=None, prepare=lambda live: None):
-    events = []
-    live = Live(
-        lambda: ArrayInput(clip.samples, clip.rate, block),
-        model,
-        log,
-        lambda event, final: events.append(event) if final else prepare(live),
-    )
+def live_events(model, clip, block=800, log=None, at_6_4_seconds=lambda live: None):
+    events, source = [], ArrayInput(clip.samples, clip.rate, block)
+    live, read = Live(lambda: source, model, log, lambda event, final: final and events.append(event)), source.read
+    source.read = lambda: (6.3 < live.monitor.history.seconds < 6.5 and at_6_4_seconds(live)) or read()
     live.run()
     return events
 
@@ -53,7 +49,10 @@ def test_live_and_scan_give_the_same_events_at_any_block_size(name, demo_tokens,
     [scanned] = scan([write(tmp_path / "scene.wav", SCENE.samples, SCENE.rate, subtype="FLOAT")], model)
     assert len(scanned.finds) == 4
     for block in (333, 100_000):
-        assert [(e.start, e.end, *e.prediction) for e in live_events(model, SCENE, block)] == scanned.finds
+        assert [
+            (e.start, e.end, *e.prediction[:2], pytest.approx(e.prediction.confidence))
+            for e in live_events(model, SCENE, block)
+        ] == scanned.finds
 
 
 @pytest.mark.parametrize("rate", [22_050, 44_100, 96_000])
@@ -65,22 +64,14 @@ def test_the_devices_rate_changes_no_event(model, rate):
 
 def test_a_new_model_is_swapped_in_without_a_gap(model):
     renamed = dataclasses.replace(model, classes=("a", "b", "c"))
-    events = live_events(
-        model, SCENE, prepare=lambda live: live.monitor.history.seconds > 6 and setattr(live, "model", renamed)
-    )
+    events = live_events(model, SCENE, at_6_4_seconds=lambda live: setattr(live, "model", renamed))
     assert [e.start for e in events] == [e.start for e in live_events(model, SCENE)] and events[
         -1
     ].prediction.label == "a"
 
 
 def test_what_earmark_plays_is_never_named(model):
-    events, source = [], ArrayInput(SCENE.samples, SCENE.rate)
-    live, read = (
-        Live(lambda: source, model, heard=lambda event, final: final and events.append(event)),
-        source.read,
-    )
-    source.read = lambda: (6.3 < live.monitor.history.seconds < 6.5 and live.sounding()) or read()
-    live.run()
+    events = live_events(model, SCENE, at_6_4_seconds=Live.sounding)
     assert [event.prediction.label for event in events] == ["door", "", "tool", "door"]
 
 
@@ -158,6 +149,11 @@ def test_the_scan_command(cli, model, tmp_path):
     )
     assert cli("scan", scene, "--model", tmp_path / "model", "--format", "raven", "-o", tmp_path / "out").code == 0
     assert (tmp_path / "out/scene.Table.1.selections.txt").read_text().count("door") == 2
+    outcome = cli("scan", scene, "--model", tmp_path / "model", "--score", "-o", scene.with_suffix(".csv"))
+    assert (
+        "Against 4 labelled" in outcome.err
+        and load_source(scene.with_suffix(".csv")).tokens[0].status == "proposed"
+    )
     assert "one of the inputs" in cli("scan", scene, "-o", scene, "--overwrite").err and not list(
         tmp_path.glob(".*")
     )

@@ -1,0 +1,1 @@
+"""What runs, comparisons and studies show, and that as HTML and CSV."""

@@ -1,0 +1,1 @@
+"""The two papers, repeated on any tokens."""
