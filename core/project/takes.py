@@ -58,6 +58,8 @@ class Take:
             if self.seconds - self._synced >= 0.5:
                 self._synced = self.seconds
                 os.fsync(self._raw.fileno())
+                if not self.path.exists():
+                    raise EarmarkError("was removed while it was being recorded")
                 if shutil.disk_usage(self.path.parent).free < _SPARE_BYTES:
                     raise EarmarkError(_FULL)
 
@@ -77,7 +79,7 @@ def keep_take(
     """Add a closed take. If it has a class, each sound in it is proposed as that. None if it holds nothing new."""
     marker, kept = path.with_suffix(_OPEN), None
     with naming(path):
-        label = clean_label(marker.read_bytes()[:1_000].decode(errors="replace"))
+        label = clean_label("" if marker.is_symlink() else marker.read_bytes()[:1_000].decode(errors="replace"))
         empty = not path.exists() or path.stat().st_size <= 200
         if empty:
             path.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The numba kernels beside their peers, on one core: `uv run --group benchmarks tests/benchmarks/kernels.py`."""
+"""The numba kernels beside their peers, on one core."""
 
 import logging
 

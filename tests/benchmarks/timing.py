@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-DATA = Path(os.environ.get("EARMARK_DATA", "data"))
+DATA = Path(os.environ.get("EARMARK_DATA", "data")).absolute()
 
 
 def best_time(work, repeats=5):

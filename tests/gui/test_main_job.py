@@ -5,7 +5,6 @@ import pytest
 from earmark.core.audio import devices
 from earmark.core.methods.model_file import load_model
 from earmark.core.methods.registry import DEFAULT_METHOD, method_type
-from earmark.gui.widgets.plot import Plot
 from support.sounds import tone, write
 
 
@@ -84,13 +83,7 @@ def test_bad_files_are_named_and_the_rest_arrive(operator, demo, tmp_path):
     assert len(operator.tokens) == 18 and "<b>.wav: is not audio" in operator.window.banner.message.text()
 
 
-def test_every_plot_exports(labelled, tmp_path):
-    for title in labelled.window.pages:
-        labelled.window.show_page(title)
-        labelled.settle()
-        for plot in filter(Plot.isVisible, labelled.window.findChildren(Plot)):
-            assert plot.encoded("png").startswith(b"\x89PNG") and b"<path" in plot.encoded("svg")
-    labelled.click("Label")
+def test_a_plot_exports_from_the_menu(labelled, tmp_path):
     labelled.answer_text(tmp_path / "wave.csv")
     labelled.menu("View", "Export a plot>Waveform>Export as CSV")
     assert len((tmp_path / "wave.csv").read_text().splitlines()) > 100

@@ -97,7 +97,7 @@ def coding(halves: Halves, progress: Progress) -> Generator[Part, None, tuple[li
         (
             "Order 4 is enough.",
             share >= 0.9,
-            f"It removes {share:.0%} of the energy that order {orders[-1]} does (held if 90%).",
+            f"It removes {share:.1%} of the energy that order {orders[-1]} does (held if 90%).",
         ),
         (
             "Distortion levels off by 7 bits.",
