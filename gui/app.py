@@ -14,10 +14,16 @@ def has_display() -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser("earmark", description="A workbench for brief sounds. See also earmark-cli.")
     parser.add_argument("project", nargs="?", type=Path, help="a project to open, or sounds to import")
-    path = parser.parse_args().project
+    parser.add_argument("--desktop-entry", action="store_true", help="add Earmark to the desktop's menu (Linux)")
+    arguments = parser.parse_args()
+    if arguments.desktop_entry:
+        from .desktop import install_desktop_entry
+
+        print(f"Wrote {install_desktop_entry(Path(sys.argv[0]).absolute())}.")
+        return
     if not has_display():
         command = Path(sys.argv[0]).with_name("earmark-cli")
         sys.exit(f"Earmark found no display for its window; use the command line instead: {command} --help")
     from .startup import run_window
 
-    run_window(path)
+    run_window(arguments.project)

@@ -2,7 +2,7 @@
 
 from operator import attrgetter
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from ..core.common.errors import EarmarkError
 from ..core.common.progress import Progress
@@ -11,7 +11,7 @@ from ..core.methods.learner import Lesson, Suggestion
 from ..core.project.project import Project
 from .state import State
 
-_FIRST = 600  # unlabelled tokens, from the current one on, that get their proposals before the rest
+_FIRST = 1_000  # unlabelled tokens, from the current one on, that get their proposals before the rest
 _TEACHES = attrgetter("id", "label", "status", "start", "end", "channel", "group")
 
 
@@ -22,13 +22,37 @@ class Coach(QObject):
         super().__init__()
         self._state = state
         self._taught: object = None
-        self._owed = False
-        state.contents_changed.connect(self._refit)
-        state.model_changed.connect(lambda: state.lesson and self._refit())
+        self._owed, self._waits = False, 0
+        self._rest: list[Token] = []
+        # Drawing and sounding the next token come first, and the far tokens wait for a pause in the labelling.
+        self._soon, self._later = (
+            QTimer(self, interval=25, singleShot=True),
+            QTimer(self, interval=1_500, singleShot=True),
+        )
+        self._soon.timeout.connect(self._refit)
+        self._later.timeout.connect(self._suggest_rest)
+        state.contents_changed.connect(self._changed)
+        state.model_changed.connect(
+            lambda: state.lesson and state.learner is not self._learner and self._changed()
+        )
+        self._learner = state.learner
+
+    @property
+    def is_due(self) -> bool:
+        return self._soon.isActive() or self._later.isActive()
+
+    def _changed(self) -> None:
+        self._later.stop()
+        self._state.jobs.cancel("suggest")
+        self._soon.start()
 
     def _refit(self) -> None:
         state = self._state
-        self._owed = state.jobs.find("learn") is not None
+        if state.jobs.find("view") and self._waits < 4:
+            self._waits += 1
+            self._soon.start()
+            return
+        self._owed, self._waits = state.jobs.find("learn") is not None, 0
         if self._owed:
             return
         learner, lesson, taught, current = state.learner, state.lesson, self._taught, state.token
@@ -58,7 +82,7 @@ class Coach(QObject):
                 waiting[_FIRST:],
             )
 
-        state.jobs.cancel("suggest")
+        self._learner = learner
         state.work("learn", work, self._learnt, "Learning from your labels" * (lesson is None))
 
     def _learnt(self, result: tuple[object, Lesson | None, dict[int, Suggestion], list[Token]]) -> None:
@@ -69,10 +93,16 @@ class Coach(QObject):
         self._suggest(first, keep=bool(rest))
         if self._owed:
             self._refit()
-        elif lesson and rest:
-            state.work(
+        elif rest and not self._soon.isActive():
+            self._rest = rest
+            self._later.start()
+
+    def _suggest_rest(self) -> None:
+        if lesson := self._state.lesson:
+            rest = self._rest
+            self._state.work(
                 "suggest",
-                lambda p, progress: lesson.suggest(rest, p.cache, progress),
+                lambda p, progress: lesson.suggest_at_leisure(rest, p.cache, progress),
                 self._suggest,
                 "Proposing classes",
             )

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from ..core.methods.model_file import SUFFIX
 from ..core.project.audio_store import settle, unsettled
 from ..core.project.demo_project import add_demo
 from ..core.project.gathering import Gathered, gather
@@ -17,6 +18,8 @@ from .state import State
 def open_or_import(state: State, window: QWidget, paths: Sequence[Path]) -> None:
     if len(paths) == 1 and is_project(paths[0]):
         state.open_project(project_folder(paths[0]))
+    elif len(paths) == 1 and paths[0].suffix == SUFFIX:
+        state.with_project(paths[0].stem, lambda: (state.open_model(paths[0]), state.page_wanted.emit("Live")))
     elif paths:
         name = paths[0].stem if len(paths) == 1 and paths[0].stem != "manifest" else paths[0].parent.name
         state.with_project(name or "Sounds", lambda: _import(state, window, paths))

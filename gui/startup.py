@@ -34,6 +34,7 @@ def make_window(preferences: QSettings) -> Window:
 
 def settle_memory(state: State) -> None:
     """Load the kernels before anyone waits for them, and keep what is loaded out of full collections."""
+    gc.set_threshold(5_000, 5, 200)  # a full collection over a large project is a visible pause
     gc.freeze()
     state.jobs.run("warm-up", warm_up, lambda _: gc.freeze())
 

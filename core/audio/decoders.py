@@ -40,11 +40,16 @@ class Decoder(Protocol):
     def close(self) -> None: ...
 
 
+def sndfile_name(path: Path) -> Any:
+    """soundfile cannot encode every POSIX name."""
+    return path if os.name == "nt" else bytes(path)
+
+
 class SndfileDecoder:
     def __init__(self, path: Path) -> None:
         self._open = ExitStack()
-        name: Any = path if os.name == "nt" else bytes(path)  # soundfile cannot encode every POSIX name
-        self._file = self._open.enter_context(soundfile.SoundFile(name))
+
+        self._file = self._open.enter_context(soundfile.SoundFile(sndfile_name(path)))
         self.rate, self.channels = self._file.samplerate, self._file.channels
         self.comment, self.repair = self._file.comment, ""
         self.lossless = self._file.subtype in _RAW_SUBTYPES

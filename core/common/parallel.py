@@ -51,6 +51,17 @@ class _SerialBlas:
 serial_blas = _SerialBlas()
 
 
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """For work that nobody is waiting for."""
+    before, _thread.pooled = getattr(_thread, "pooled", False), True
+    try:
+        with serial_blas():
+            yield
+    finally:
+        _thread.pooled = before
+
+
 def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT) -> Iterator[R]:
     """`work` of each item, in order, a few items ahead of the reader. Inside a pool it runs in place."""
     workers = min(cores(), len(items))

@@ -60,6 +60,7 @@ class FeatureCache:
 
     def _connection(self, file: Path) -> sqlite3.Connection:
         if self._disk is None:
+            file.parent.mkdir(parents=True, exist_ok=True)
             self._disk = sqlite3.connect(file, timeout=0.2, check_same_thread=False)
             self._disk.execute("CREATE TABLE IF NOT EXISTS features (key BLOB UNIQUE, array BLOB)")
         return self._disk

@@ -54,7 +54,9 @@ def autocorrelate(samples: np.ndarray, window: np.ndarray, hop: int, order: int)
 def levinson(autocorrelation: np.ndarray) -> Lpc:
     """Solve the normal equations of each row."""
     r = kernel_input(autocorrelation, np.float64)
-    filters, reflection, residual = np.empty(r.shape), np.empty((len(r), r.shape[1] - 1)), np.empty(len(r))
+    # One block, because numpy gives a large one huge pages, and page faults cost as much as the recursion.
+    filters, reflection, residual = np.split(np.empty(2 * r.size), [r.size, 2 * r.size - len(r)])
+    filters, reflection = filters.reshape(r.shape), reflection.reshape(len(r), r.shape[1] - 1)
     _levinson(r, filters, reflection, residual)
     return Lpc(r, filters, reflection, residual)
 

@@ -14,7 +14,7 @@ from ..dataset.cache import FeatureCache
 from ..dataset.splits import Fold, Split, SplitName, make_split
 from ..dataset.token import Token, class_names
 from ..methods.examples import prepare, usable
-from ..methods.features import noisy_features, token_copies, token_features
+from ..methods.features import token_copies, token_features
 from ..methods.interface import Method
 from ..methods.training import bare_model
 from .checks import check_split
@@ -76,10 +76,7 @@ def evaluate_in_noise(
         model = bare_model(prepared, prepared.method.fit(prepared.examples, quiet))
         training_seconds, classifying_seconds, best = time.perf_counter() - began, 0.0, []
         for snr in snrs:
-            if snr is None:
-                features = token_features(model.method, tested, cache, problems, quiet)
-            else:
-                features = noisy_features(model.method, tested, snr, cache, problems, quiet)
+            features = token_features(model.method, tested, cache, problems, quiet, snr)
             began = time.perf_counter()
             predictions = model.decide(model.scores(list(features.values()), quiet))
             best.append(

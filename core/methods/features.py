@@ -26,35 +26,20 @@ def token_features(
     cache: FeatureCache,
     problems: list[str],
     progress: Progress = SILENT,
+    snr_db: float | None = None,
 ) -> dict[int, np.ndarray]:
-    """Features by position in `tokens`, in order. A token that has none is named in `problems`."""
+    """Features by position in `tokens`, in order. A token that has none is named in `problems`.
+
+    `snr_db` adds pink noise, for testing.
+    """
 
     def compute(token: Token) -> np.ndarray:
         clip = token.clip()
         with naming(token.name):
-            return method.features(clip)
+            return method.features(clip if snr_db is None else in_pink_noise(clip, snr_db, _seed(token)))
 
-    front_end = method.front_end()
-    return _cached(tokens, lambda _: front_end, compute, cache, problems, progress.part(0, 1, "Analysing sounds"))
-
-
-def noisy_features(
-    method: Method[Any],
-    tokens: Sequence[Token],
-    snr_db: float,
-    cache: FeatureCache,
-    problems: list[str],
-    progress: Progress = SILENT,
-) -> dict[int, np.ndarray]:
-    """As `token_features`, with pink noise added. It is for testing, and no training sees it."""
-
-    def compute(token: Token) -> np.ndarray:
-        clip = token.clip()
-        with naming(token.name):
-            return method.features(in_pink_noise(clip, snr_db, _seed(token)))
-
-    kind = f"pink {snr_db} {method.front_end()}"
-    return _cached(tokens, lambda _: kind, compute, cache, problems, progress)
+    kind = method.front_end() + ("" if snr_db is None else f" pink {snr_db}")
+    return _cached(tokens, lambda _: kind, compute, cache, problems, progress.part(0, 1, "Analysing sounds"))
 
 
 def token_copies(

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..common.parallel import on_one_core
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.survey import survey
@@ -19,6 +20,8 @@ from .interface import Method
 from .model import Model, Prediction
 from .registry import make_method
 from .training import calibrated, held_out_scores
+
+_STEP = 128
 
 
 class Suggestion(NamedTuple):
@@ -62,6 +65,16 @@ class Lesson:
         margins = np.abs(np.subtract(*best_and_rival(scores, len(self.model.classes)))).tolist()
         found = zip(features, self.model.decide(scores), margins, strict=True)
         return {tokens[index].id: Suggestion(prediction, margin) for index, prediction, margin in found}
+
+    def suggest_at_leisure(
+        self, tokens: Sequence[Token], cache: FeatureCache, progress: Progress = SILENT
+    ) -> dict[int, Suggestion]:
+        """The same in small steps on one core, leaving the others to the operator."""
+        found = {}
+        with on_one_core():
+            for first in progress.each(range(0, len(tokens), _STEP)):
+                found |= self.suggest(tokens[first : first + _STEP], cache, progress.quiet())
+        return found
 
 
 class Learner:

@@ -1,6 +1,5 @@
 """Takes: audio that goes to the disk as it is recorded, and enters the project when it ends or is recovered."""
 
-import os
 import shutil
 from contextlib import suppress
 from datetime import datetime
@@ -10,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import soundfile
 
+from ..audio.decoders import sndfile_name
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable, safe_name, unused_path, write_bytes
 from ..common.progress import SILENT, Progress
@@ -38,13 +38,10 @@ class Take:
         self.path = unused_path(project.folder / "takes" / name)
         write_bytes(self.path.with_suffix(_OPEN), label.encode(), overwrite=True)
         with naming(self.path):
-            self._raw = self.path.open("x+b", buffering=0)
+            self.path.open("xb").close()  # Python names the cause of a failure; libsndfile would not
         try:
-            self._file = soundfile.SoundFile(
-                self._raw.fileno(), "w", rate, channels, "PCM_24", format="W64", closefd=False
-            )
+            self._file = soundfile.SoundFile(sndfile_name(self.path), "w", rate, channels, "PCM_24", format="W64")
         except soundfile.LibsndfileError as error:
-            self._raw.close()
             raise EarmarkError(f"{self.path}: {_FULL}") from error
         self.seconds = self._synced = 0.0
 
@@ -57,14 +54,14 @@ class Take:
             self.seconds += len(block) / self._file.samplerate
             if self.seconds - self._synced >= 0.5:
                 self._synced = self.seconds
-                os.fsync(self._raw.fileno())
+                self._file.flush()
                 if not self.path.exists():
                     raise EarmarkError("was removed while it was being recorded")
                 if shutil.disk_usage(self.path.parent).free < _SPARE_BYTES:
                     raise EarmarkError(_FULL)
 
     def close(self) -> None:
-        with self._raw, suppress(soundfile.LibsndfileError):  # the audio is whole without its final header
+        with suppress(soundfile.LibsndfileError):  # the audio is whole without its final header
             self._file.close()
 
 

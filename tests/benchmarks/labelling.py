@@ -38,18 +38,19 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
                 edit.add(Token(state.shown, 0.7 * index, 0.7 * index + 0.5, "ab"[index % 2] * (index < 20)))
 
     state.edit(fill)
-    operator.settle()
+    operator.until(lambda: state.suggestions)  # the rest are proposed in the background, during what follows
     print(f"Adding up to 50,000 tokens: longest stall {heartbeat.take()} ms")
-    operator.press("Down", "Ctrl+E", "Down")
+    operator.press("Down", "Ctrl+E", "Down", settle=False)
+    operator.wait(0.5)
     heartbeat.take()
     delays = []
-    for _ in range(60):
+    for number in range(60):
         began = time.perf_counter()
         operator.press("1", settle=False)
         operator.until(lambda: state.playback.voice and not state.jobs.find("view"))
         operator.pump()
         delays.append(1000 * (time.perf_counter() - began))
-        operator.wait(0.25)
+        operator.wait(0.25 if number % 10 else 2.5)
     print(
         f"Key to the next token drawn and sounding: median {np.median(delays):.0f} ms, worst {max(delays):.0f} ms"
     )

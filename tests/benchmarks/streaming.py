@@ -91,7 +91,7 @@ def latency(operator):
             lambda label=label, end=end: pane.verdict.label == label or time.monotonic() > began + end + 0.9
         )
         delays += [time.monotonic() - began - end] * (pane.verdict.label == label)
-    room.wait()
+    operator.until(lambda: room.poll() is not None)
     print(
         f"End of a sound to its class on screen, 95th percentile: {1000 * np.percentile(delays, 95):.0f} ms "
         f"({len(delays)} of {len(truth)} named rightly)"

@@ -1,4 +1,7 @@
+from pathlib import Path
+
 from earmark.core.project import edits
+from earmark.gui.desktop import install_desktop_entry
 from earmark.gui.widgets.plot import Plot
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -49,3 +52,9 @@ def test_an_unexpected_error_is_shown_and_logged_and_work_goes_on(labelled, monk
     assert "ZeroDivisionError" in labelled.messages.pop() and "ZeroDivisionError" in caplog.text
     labelled.press("3")
     assert [token.label for token in labelled.tokens[:2]] == ["door", "water"]
+
+
+def test_the_desktop_entry_names_the_program_and_its_icon(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    assert 'Exec="/opt/my tools/earmark" %f' in install_desktop_entry(Path("/opt/my tools/earmark")).read_text()
+    assert list(tmp_path.rglob("earmark.svg"))

@@ -49,7 +49,7 @@ class Operator:
         """Until no job is left, and none follows from the last."""
         for _ in range(3):
             self.pump()
-            self.until(lambda: not self.state.jobs.active)
+            self.until(lambda: not (self.state.jobs.active or self.window.coach.is_due))
 
     def find(self, name, kind=QWidget):
         """The visible control with this text or accessible name."""

@@ -1,8 +1,9 @@
 """The classes, with their keys and counts."""
 
 from collections import Counter
+from operator import attrgetter
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QMenu
 
@@ -44,10 +45,16 @@ class ClassPane(Pane):
                 row(text(" Classes", "heading"), None, self.add, more, margin=4, spacing=0), self.table, spacing=0
             )
         )
+        self._soon = QTimer(self, interval=120, singleShot=True)  # drawing and sounding the next token come first
+        self._soon.timeout.connect(self._count)
         self.follow(self._update, state.contents_changed)
 
+    def _count(self) -> None:
+        self._counts = Counter(map(attrgetter("label"), self.state.contents.tokens.values()))
+        self.table.viewport().update()
+
     def _update(self) -> None:
-        self._counts = Counter(token.label for token in self.state.contents.tokens.values())
+        self._soon.start()
         if (classes := self.state.contents.class_list()) != self.table.rows:
             chosen = self.table.current
             self.table.set_rows(classes)

@@ -1,7 +1,7 @@
 """The whole recording as a strip. Clicking or dragging on it moves the view."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Signal
+from PySide6.QtCore import QLineF, QRectF, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
@@ -27,8 +27,10 @@ class OverviewStrip(QWidget):
         self._peaks: np.ndarray | None = None
         self._span = 0.0, 1.0
         self._picture: QPixmap | None = None
-        for signal in (theme.changed, state.contents_changed):
-            signal.connect(self._forget_picture)
+        self._soon = QTimer(self, interval=150, singleShot=True)  # drawing and sounding the next token come first
+        self._soon.timeout.connect(self._forget_picture)
+        state.contents_changed.connect(self._soon.start)
+        theme.changed.connect(self._forget_picture)
 
     def show_recording(self, recording: Recording | None, peaks: np.ndarray | None) -> None:
         self._recording, self._peaks = recording, peaks

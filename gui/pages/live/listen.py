@@ -51,7 +51,7 @@ class ListenPane(Pane):
         self.full_screen.setParent(self, Qt.WindowType.Window)
         self.start_button = button("Listen", "Start or stop (R)", self.toggle, accent=True)
         self.demo_button = button(
-            "Play a synthetic scene", "Hear the demo's classes, with no microphone", self._play_demo
+            "Play a synthetic scene", "Feed the model the demo's classes, with no microphone", self._play_demo
         )
         self.warning = text(role="warning", wrap=True)
         self.alert = Choice("Alert on", "The display turns red when this class is heard")

@@ -1,0 +1,49 @@
+"""What each released format version saved must open whole."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from earmark.core.evaluation.store import stored_runs
+from earmark.core.listening.store import ListeningTests
+from earmark.core.methods.model_file import load_model
+from earmark.core.project import edits
+from earmark.core.project.event_log import EventLog
+from earmark.core.project.project import Project
+from earmark.core.vocoder.bit_stream import decode_file
+from earmark.core.vocoder.books import load_book
+
+
+@pytest.mark.parametrize("version", ["format-1"])
+def test_a_saved_project_and_its_models_open_whole(version, tmp_path):
+    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / version, tmp_path / "moved")
+    with Project(folder / "project") as project:
+        first, *_ = tokens = project.contents.token_list()
+        assert [token.label for token in tokens] == ["door"] * 3 + ["water"] * 3
+        assert (first.note, first.group, first.fold, first.high, first.recording.full_scale_db) == (
+            "=é",
+            "hall",
+            "1",
+            900,
+            120,
+        )
+        for name, expected in json.loads((folder / "predictions.json").read_text()).items():
+            model = load_model(project.folder / "models" / f"{name}.earmark")
+            found = [model.classify(token.clip()) for token in tokens]
+            assert [(one.best, pytest.approx(one.confidence, abs=0.01)) for one in found] == [
+                tuple(row[1:]) for row in expected
+            ]
+        [run], [(number, plan)] = (
+            stored_runs(project).latest().values(),
+            (tests := ListeningTests(project)).plans.latest().items(),
+        )
+        assert (
+            run.tokens == 6 and len(tests.sounds(plan)[0]) == 2 and tests.answers(number) == {"script": {0: [1]}}
+        )
+        [(number, event)] = (log := EventLog(project)).events.latest().items()
+        assert event.label == "door" and log.audio_path(number).exists()
+        edits.set_label(project, [first.id], "gate")
+    assert decode_file(folder / "water.emvq", load_book(folder / "three.codebook")).duration == pytest.approx(
+        tokens[-1].duration
+    )

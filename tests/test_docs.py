@@ -1,0 +1,22 @@
+import re
+from pathlib import Path
+
+from earmark.core.cli.main import app
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)), {})
+    assert "best='door'" in capsys.readouterr().out and (tmp_path / "report/report.html").exists()
+
+
+def test_every_link_leads_somewhere_and_every_command_is_described():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+    manual = (ROOT / "docs/command-line.md").read_text()
+    assert all(
+        f"earmark-cli {command.name or command.callback.__name__}" in manual for command in app.registered_commands
+    )
