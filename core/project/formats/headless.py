@@ -34,7 +34,14 @@ def read_headless(text: str) -> Labels | None:
     if best < 0.2:
         return None
     _, separator, first = next(layout for layout in layouts if layout[0] >= 0.6 * best)
-    lines = list(dropwhile(lambda line: not _has_times(line, first), split_lines(text, separator)))
+
+    def is_title(line: Line) -> bool:
+        """A first row with one bad time is not a title: it must be reported."""
+        return not _has_times(line, first) and (
+            separator == " " or not any(map(is_number, line.cells[first : first + 2]))
+        )
+
+    lines = list(dropwhile(is_title, split_lines(text, separator)))
     require_closed_quotes(lines, separator)
     numbers = Numbers(cell for line in lines for cell in line.cells[first : first + 2])
     pairs = [line for line in lines if len(line.cells) == 2]

@@ -67,6 +67,10 @@ def test_the_corners_of_each_format(text, expected):
     assert events(text) == expected
 
 
+def test_a_bad_first_row_is_reported_and_not_taken_for_a_title():
+    assert parse_labels("a.wav\tNA\t2\towl\na.wav\t3\t4\towl\n").problems == ["line 1 has no start or end time"]
+
+
 def test_label_files_beside_audio_are_a_source_and_a_point_takes_its_sound(tmp_path):
     write(tmp_path / "a.b.wav", pings([1, 4], 6))
     write(tmp_path / "a.wav", noise())
