@@ -9,7 +9,17 @@ from typer import Argument, Option
 from ..common.errors import UsageError
 from ..methods.registry import DEFAULT_METHOD, METHODS, make_method, method_type
 from .console import print_table, progress_bar, say, skipping
-from .options import AsJson, Assignments, MethodName, Overwrite, ReportFolder, Seed, Source, assigned
+from .options import (
+    AsJson,
+    Assignments,
+    MethodName,
+    Overwrite,
+    ReportFolder,
+    Seed,
+    Source,
+    assigned,
+    refuse_report,
+)
 
 if TYPE_CHECKING:
     from ..common.progress import Progress
@@ -51,6 +61,7 @@ def evaluate(
     if split and test:
         raise UsageError("give --split or --test, not both")
     chosen = make_method(method, assigned(settings))
+    refuse_report(output, overwrite)
     from ..evaluation.evaluate import evaluate
 
     with skipping() as problems:

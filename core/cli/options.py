@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..common.errors import UsageError
+from ..common.files import refuse_existing
 from ..methods.registry import METHODS
 
 Source = Annotated[
@@ -33,3 +34,9 @@ def assigned(assignments: list[str] | None) -> dict[str, str]:
             raise UsageError(f"--set takes NAME=VALUE, not '{assignment}'")
         values[name.strip().replace("-", "_")] = value.strip()
     return values
+
+
+def refuse_report(folder: Path | None, overwrite: bool) -> None:
+    """Before the work, not after it."""
+    if folder and not overwrite:
+        refuse_existing(folder / "report.html")

@@ -5,10 +5,21 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from ..common.errors import UsageError
 from ..methods.registry import DEFAULT_METHOD, make_method
 from .console import print_table, progress_bar, say, skipping
 from .model_commands import SplitOption, load
-from .options import Assignments, MethodName, OutputFolder, Overwrite, ReportFolder, Seed, Source, assigned
+from .options import (
+    Assignments,
+    MethodName,
+    OutputFolder,
+    Overwrite,
+    ReportFolder,
+    Seed,
+    Source,
+    assigned,
+    refuse_report,
+)
 
 if TYPE_CHECKING:
     from ..evaluation.reports.parts import Report
@@ -24,7 +35,7 @@ def study(
     """Repeat a paper's experiments; writes report.html and CSV tables."""
     from ..evaluation.studies.registry import run_study
 
-    _refuse(output, overwrite)
+    refuse_report(output, overwrite)
     with skipping() as problems:
         with progress_bar() as progress:
             loaded = load(source, problems, progress.part(0, 0.05))
@@ -43,13 +54,13 @@ def compare(
     from ..evaluation.compare import compare_methods
     from ..evaluation.reports.of_runs import comparison_report
 
-    _refuse(output, overwrite)
+    refuse_report(output, overwrite)
     with skipping() as problems:
         with progress_bar() as progress:
             loaded = load(source, problems, progress.part(0, 0.05))
             runs = list(compare_methods(loaded.tokens, split, None, seed, loaded.cache, progress.part(0.05, 1)))
         problems += runs[0].problems
-        say(*runs[0].notes)
+
         _deliver(comparison_report(runs), 1, output, overwrite)
 
 
@@ -69,20 +80,15 @@ def sweep(
         make_method(method, assigned(settings)),
         {name: parse_values(text) for name, text in assigned(over).items()},
     )
-    _refuse(output, overwrite)
+    if len(values) < len(over):
+        raise UsageError("give each setting one --over, with all of its values")
+    refuse_report(output, overwrite)
     with skipping() as problems:
         with progress_bar() as progress:
             loaded = load(source, problems, progress.part(0, 0.05))
             report, winner = sweep(loaded.tokens, chosen, values, seed, loaded.cache, progress.part(0.05, 1))
         problems += winner.problems
         _deliver(report, 2, output, overwrite)
-
-
-def _refuse(output: Path | None, overwrite: bool) -> None:
-    from ..common.files import refuse_existing
-
-    if output and not overwrite:
-        refuse_existing(output / "report.html")
 
 
 def _deliver(report: "Report", printed: int, output: Path | None, overwrite: bool) -> None:

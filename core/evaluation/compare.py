@@ -53,7 +53,9 @@ def repeat(
 ) -> Run:
     """The same evaluation again. It gives the same predictions if its `data` is the same."""
     if run.split == "test set" and test is None:
-        raise EarmarkError("This run used a separate test set; choose that set again, and press Train.")
+        raise EarmarkError("This run used a separate test set; choose that set again under 'Test by'.")
+    if run.split == "third":
+        raise EarmarkError("This run was part of a sweep; run the sweep again.")
     split = None if run.split == "test set" else run.split
     return evaluate(
         tokens,
@@ -81,6 +83,8 @@ def sweep(
         raise UsageError(
             f"a sweep takes one or two settings, and from 2 to {_MOST_POINTS} combinations of their values"
         )
+    for name in set(names) - set(type(method.settings).model_fields):
+        raise UsageError(f"{method.name} has no setting '{name}' to sweep")
     methods = [
         make_method(method.name, dict(method.settings) | dict(zip(names, point, strict=True))) for point in points
     ]
@@ -101,6 +105,7 @@ def sweep(
         for each in progress.each(methods, "Sweeping")
     ]
     winner = evaluate(choosing, methods[int(np.argmax(scores))], None, testing, seed, cache, progress.quiet())
+    winner = winner.model_copy(update={"split": "third"})
     picks, first = (
         [Pick(each.name, dict(each.settings)) for each in methods],
         [getattr(each.settings, names[0]) for each in methods],

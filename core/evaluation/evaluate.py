@@ -11,6 +11,7 @@ from ..common.errors import EarmarkError
 from ..common.parallel import parallel_map
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
+from ..dataset.groups import shared_audio
 from ..dataset.splits import Fold, Split, SplitName, make_split
 from ..dataset.token import Token, class_names
 from ..methods.examples import prepare, usable
@@ -71,7 +72,7 @@ def evaluate_in_noise(
         training, tested, quiet = [tokens[i] for i in fold.train], [tokens[i] for i in fold.test], progress.quiet()
         if len(known := class_names(training)) < 2:  # the only possible answer needs no model
             return _Tested([dict.fromkeys(fold.test.tolist(), known[0]) if known else {}] * len(snrs), 0, 0)
-        prepared = prepare(training + _apart(backgrounds, tested), method, cache, problems, quiet)
+        prepared = prepare(training + _apart(backgrounds, tested, training), method, cache, problems, quiet)
         began = time.perf_counter()
         model = bare_model(prepared, prepared.method.fit(prepared.examples, quiet))
         training_seconds, classifying_seconds, best = time.perf_counter() - began, 0.0, []
@@ -127,7 +128,13 @@ def evaluate_in_noise(
     return runs
 
 
-def _apart(backgrounds: Sequence[Token], tested: Sequence[Token]) -> list[Token]:
-    """The background that shares no recording or group with a tested token."""
-    taken = {token.recording.digest for token in tested} | {token.group for token in tested if token.group}
-    return [token for token in backgrounds if token.recording.digest not in taken and token.group not in taken]
+def _apart(backgrounds: Sequence[Token], tested: Sequence[Token], training: Sequence[Token]) -> list[Token]:
+    """The background that overlaps no tested token, and lies in no group that is only tested."""
+
+    def group(token: Token) -> str:
+        return token.group or token.recording.digest
+
+    held = set(map(group, tested)) - set(map(group, training))
+    pairs = shared_audio([*backgrounds, *tested]) if backgrounds else ()
+    touching = {index for pair in pairs if max(pair) >= len(backgrounds) for index in pair}
+    return [token for index, token in enumerate(backgrounds) if group(token) not in held and index not in touching]

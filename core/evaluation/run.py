@@ -14,6 +14,7 @@ SPLITS = {
     "holdout": "a held-out half",
     "jackknife": "jackknife",
     "test set": "a separate test set",
+    "third": "a third of the groups, set aside",
 }
 
 
@@ -22,7 +23,7 @@ class Run(BaseModel):
 
     method: str
     settings: dict[str, Any]
-    split: Literal["folds", "groups", "holdout", "jackknife", "test set"]
+    split: Literal["folds", "groups", "holdout", "jackknife", "test set", "third"]
     seed: int
     snr: float | None = None
     """Of the pink noise in which the tokens were tested."""

@@ -1,6 +1,6 @@
 """A short list of tokens to listen to. Picking one makes it the current token, and plays it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...core.dataset.token import Token
@@ -26,7 +26,11 @@ class TokenList(Table[Any]):
 
     def __init__(self, state: State, name: str, more: Sequence[Column] = (), empty: str = "") -> None:
         self._state = state
-        label = Column("Label", lambda row: label_cell(state, self._token(row)), 110)
+        self.names: Mapping[int, str] = {}
+        """For tokens that are no longer at hand."""
+        label = Column(
+            "Label", lambda row: label_cell(state, token) if (token := self._token(row)) or row[0] > 0 else "", 110
+        )
         super().__init__(name, [Column("Token", self._name), label, *more], empty=empty)
         self.picked.connect(self._play)
         state.contents_changed.connect(self.viewport().update)
@@ -41,7 +45,7 @@ class TokenList(Table[Any]):
 
     def _name(self, row: tuple[Any, ...]) -> str:
         token = self._token(row)
-        return token.name if token else ""
+        return token.name if token else self.names.get(row[0], "")
 
     def _play(self) -> None:
         if self.current and (token := self._token(self.current)):

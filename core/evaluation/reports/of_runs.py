@@ -57,7 +57,7 @@ def ranking(runs: Sequence[Run]) -> Grid:
         "Accuracy",
         header,
         rows,
-        note * (len(runs) > 1),
+        " ".join([*[note] * (len(runs) > 1), *best.notes]),
         picks={(n, 0): Pick(run.method, run.settings) for n, run in enumerate(ranked)},
     )
 

@@ -71,7 +71,9 @@ def facts(title: str, values: Mapping[str, str | float], notes: Sequence[str] = 
     return Grid(title, ["Item", "Value"], [*values.items(), *(("Note", note) for note in notes)])
 
 
-def conclusions(findings: Sequence[Finding], note: str = "") -> Grid:
+def conclusions(findings: Sequence[Finding], tested: int, notes: Sequence[str]) -> Grid:
+    scale = f"These are plain comparisons, not tests: one token is {100 / tested:.1f} points, so a small gap is chance."
+    note = " ".join([scale, *notes])
     rows = [("held" if held else "did not hold", claim, evidence) for claim, held, evidence in findings]
     return Grid("The paper's conclusions, on this data", ["Verdict", "Conclusion", "Evidence"], rows, note)
 

@@ -90,8 +90,8 @@ def cowling_study(
             ),
             (
                 "An MLP cannot learn these sounds.",
-                top < 1.5 * chance,
-                f"It reached {top}%, where chance is {chance:.0f}%.",
+                top < chance + 10,
+                f"It reached {top}%, where chance is {chance:.0f}% (held if within 10).",
             ),
             (
                 "HMMs do not suit non-speech sounds.",
@@ -104,7 +104,8 @@ def cowling_study(
                 f"{dtw}% and {statistics}%, against LVQ's {lvq[450][0]}%.",
             ),
         ],
-        f"One token is {100 / len(tokens):.1f} points, so small differences are chance.",
+        len(tokens),
+        best.notes,
     )
 
 

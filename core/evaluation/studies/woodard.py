@@ -41,7 +41,8 @@ def woodard_study(
             *of_hmm,
             ("Order in time is not needed: VQ is within a point of HMMs.", vq_error <= hmm_error + 1, evidence),
         ],
-        CHOSEN_ON_TEST,
+        len(halves.test),
+        [CHOSEN_ON_TEST, *halves.notes],
     )
 
 

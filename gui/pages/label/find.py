@@ -116,4 +116,9 @@ class FindBar(Pane):
         start, end = self._viewer.span
         self._viewer.marked.previews = [span for span in spans if span.end > start and span.start < end]
         self._viewer.redraw_marks()
-        self.count.setText(f"{counted(len(spans), 'sound')} {where}")
+        crowded = len(spans) > 2 and sum(end - start for start, end in spans) > 0.7 * (
+            spans[-1].end - spans[0].start
+        )
+        self.count.setText(
+            counted(len(spans), "sound") + (", nearly everything: narrow the band" if crowded else f" {where}")
+        )

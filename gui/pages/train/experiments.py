@@ -37,11 +37,7 @@ class ExperimentPane(Pane):
         self.view, self.bar = ReportView(empty), row()
         self._save = button("Save the report…", "One HTML page, and CSV tables", self._write)
         self.setLayout(column(row(self.bar, None, self._save), (self.view, 1), margin=8))
-        self._so_far.connect(
-            lambda progress, report: (
-                progress.cancelled or self.view.show_report(report, -1 if self._follows_last else 0)
-            )
-        )
+        self._so_far.connect(lambda progress, report: progress.cancelled or self._show(report, finished=False))
         self._follows_last = False
         self.follow(lambda: self._show(Report("", [])), state.project_changed)
 
@@ -54,7 +50,6 @@ class ExperimentPane(Pane):
             if problems:
                 self.state.tell("Some tokens were left out.", list(dict.fromkeys(problems)), problem=True)
 
-        self._show(Report("", []))
         self.state.work(
             type(self).__name__,
             lambda p, progress: experiment(
@@ -64,9 +59,9 @@ class ExperimentPane(Pane):
             title,
         )
 
-    def _show(self, report: Report) -> None:
-        self.view.show_report(report)
-        disable_because(self._save, "" if report.parts else "There is no finished report")
+    def _show(self, report: Report, finished: bool = True) -> None:
+        self.view.show_report(report, -1 if self._follows_last and not finished else 0)
+        disable_because(self._save, "" if report.parts and finished else "There is no finished report")
 
     def _write(self) -> None:
         report = self.view.report

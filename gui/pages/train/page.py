@@ -44,7 +44,7 @@ class TrainPage(Page):
         self.results, self.mistakes = ResultsPane(state, self.train_button.click), MistakesPane(state)
         self.learning, self.unknown, self.map = LearningPane(state), UnknownPane(state), MapPane(state)
         self.runs, self.compare, self.studies = (
-            RunsPane(state),
+            RunsPane(state, self.choices),
             ComparePane(state, self.choices),
             StudiesPane(state),
         )
@@ -69,6 +69,9 @@ class TrainPage(Page):
 
     def show_run(self, run: Run | None, guests: list[Token] | None = None) -> None:
         self.state.guests = {token.id: token for token in guests or []}
+        self.results.cell_tokens.names = self.mistakes.tokens.names = (
+            dict(zip(run.token_ids, run.names, strict=True)) if run else {}
+        )
         self.results.show_run(run)
         self.mistakes.show_run(run)
 

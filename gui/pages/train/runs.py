@@ -14,14 +14,16 @@ from ...state import State
 from ...widgets.controls import button, column, disable_because, row
 from ...widgets.table import Column, Table
 from ..page import Pane
+from .choices import Choices
 
 
 class RunsPane(Pane):
     opened = Signal(object)
     stored = Signal()
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, choices: Choices) -> None:
         super().__init__(state)
+        self._choices = choices
         columns = [
             Column("When", lambda run: f"{run.when:%Y-%m-%d %H:%M}", 130),
             Column("Method", described),
@@ -31,7 +33,9 @@ class RunsPane(Pane):
             Column("Tokens", lambda run: f"{run.tokens:,}", 64, True),
             Column("Accuracy", lambda run: f"{run.accuracy:.1%}", 80, True),
         ]
-        self.table: Table[Run] = Table("Runs", columns, empty="Every evaluation is kept here.")
+        self.table: Table[Run] = Table(
+            "Runs", columns, empty="Each training, and each method of a comparison, is kept here."
+        )
         self._buttons = (
             button("Open", "Show its results, and take up its settings", self._open),
             button("Repeat", "Run it again, and say whether it comes out the same", self._repeat),
@@ -61,8 +65,13 @@ class RunsPane(Pane):
         if (old := self.table.current) is None:
             return
 
+        testing = self._choices.testing
+
         def work(project: Project, progress: Progress) -> Run:
-            stored_runs(project).add(run := repeat(old, project.contents.token_list(), project.cache, progress))
+            run = repeat(
+                old, project.contents.token_list(), project.cache, progress, testing.tokens([], progress.quiet())
+            )
+            stored_runs(project).add(run)
             return run
 
         def done(run: Run) -> None:

@@ -60,11 +60,20 @@ def test_labels_stay_text_in_a_report(demo_tokens, tmp_path):
     )
 
 
+@pytest.mark.parametrize("over", [["preset=wideband,x"], ["bits=1,2", "bits=3,4"], ["bits=1"]])
+def test_a_sweep_that_cannot_be_made_is_wrong_usage(cli, demo, over):
+    assert cli("sweep", demo, "--method", "vq", *(f"--over={each}" for each in over)).code == 2
+
+
+def test_a_ranking_carries_its_leak_warning(demo_tokens):
+    assert "Leak" in run_report(evaluate(demo_tokens, make_method("vq"), test=demo_tokens[:2])).parts[0].note
+
+
 def test_a_sweeps_winner_is_tested_on_tokens_that_did_not_choose_it(demo_tokens, monkeypatch):
     runs = []
     monkeypatch.setattr(compare, "evaluate", lambda *given: runs.append(evaluate(*given)) or runs[-1])
     report, winner = compare.sweep(
         demo_tokens, make_method("vq"), {"bits": compare.parse_values("0-1, 4"), "codebook": ["IS", "G"]}
     )
-    assert [len(row) for row in report.parts[0].rows] == [3] * 3 and runs.pop() is winner
+    assert [len(row) for row in report.parts[0].rows] == [3] * 3 and runs.pop().names == winner.names
     assert all(set(run.names).isdisjoint(winner.names) for run in runs) and len(runs) == 6
