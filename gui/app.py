@@ -1,6 +1,7 @@
 """`earmark [PROJECT]`: start the window."""
 
 import argparse
+import gc
 import os
 import sys
 from pathlib import Path
@@ -24,6 +25,7 @@ def main() -> None:
     if not has_display():
         command = Path(sys.argv[0]).with_name("earmark-cli")
         sys.exit(f"Earmark found no display for its window; use the command line instead: {command} --help")
+    gc.disable()  # until the libraries are loaded; collecting among them would only slow the start
     from .startup import run_window
 
     run_window(arguments.project)

@@ -26,7 +26,8 @@ def make_window(preferences: QSettings) -> Window:
     sys.setswitchinterval(0.0002)
     QApplication.setWindowIcon(QIcon(str(files("earmark.resources") / "icon.svg")))
     theme.choose(str(preferences.value("theme", "System")))
-    window = Window(State(preferences))
+    with theme.suspended():
+        window = Window(State(preferences))
     window.show()
     window.state.playback.use_device(str(preferences.value("output", "")))
     return window
@@ -36,6 +37,7 @@ def settle_memory(state: State) -> None:
     """Load the kernels before anyone waits for them, and keep what is loaded out of full collections."""
     gc.set_threshold(5_000, 5, 200)  # a full collection over a large project is a visible pause
     gc.freeze()
+    gc.enable()
     state.jobs.run("warm-up", warm_up, lambda _: gc.freeze())
 
 

@@ -1,5 +1,7 @@
 """Light and dark colours, for widgets and plots alike."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from string import Template
 from typing import NamedTuple
@@ -52,6 +54,18 @@ class Theme(QObject):
         if choice != self._choice:
             self._choice = choice
             self._apply()
+
+    @contextmanager
+    def suspended(self) -> Iterator[None]:
+        """Under a style sheet, each widget is styled anew every time that it gains a parent."""
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        sheet = application.styleSheet()
+        application.setStyleSheet("")
+        try:
+            yield
+        finally:
+            application.setStyleSheet(sheet)
 
     def _apply(self) -> None:
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -135,7 +135,9 @@ class Plot(pg.GraphicsView):
     def _paint(self, curve: Any, colour: str, style: dict[str, Any]) -> None:
         colour = getattr(theme.colours, colour, colour)
         dashes = Qt.PenStyle.DashLine if style["dashed"] else Qt.PenStyle.SolidLine
-        curve.setPen(pg.mkPen(colour, width=style["width"], style=dashes) if style["width"] else None)
+        # Pens count device pixels. One of them is kept for waveforms, because Qt draws it much faster.
+        width = style["width"] * (self.devicePixelRatioF() if style["width"] > 1 else 1)
+        curve.setPen(pg.mkPen(colour, width=width, style=dashes) if width else None)
         if style["symbol"]:
             curve.opts |= {
                 "symbol": style["symbol"],

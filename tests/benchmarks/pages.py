@@ -11,14 +11,12 @@ from bench_window import Heartbeat, operator_at_window
 from timing import DATA, best_time
 
 START = """
-import os
-from PySide6.QtCore import QSettings
+import os, tempfile
+os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"] = tempfile.gettempdir()
 from PySide6.QtWidgets import QApplication
-from earmark.gui.startup import make_window
-application = QApplication([])
-window = make_window(QSettings(os.devnull, QSettings.Format.IniFormat))
-application.processEvents()
-os._exit(0)
+from earmark.gui.app import main
+QApplication.exec = lambda *_: (QApplication.processEvents(), os._exit(0))
+main()
 """
 for what, command in {
     "Start to a window": ["-c", START],

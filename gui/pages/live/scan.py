@@ -31,7 +31,7 @@ class ScanPane(Pane):
         self.scans: list[Scanned] = []
         self.summary, self.plot = text(wrap=True), TimelinePlot(state)
         columns = [
-            Column("File", lambda token: token.recording.name),
+            Column("File", lambda token: Path(token.recording.name).name),
             Column("Start", lambda token: clock(token.start, 2), 96, True),
             Column("Length s", lambda token: f"{token.duration:.2f}", 72, True),
             Column("Class", lambda token: Cell(token.label, state.colour(token.label)), 180),
