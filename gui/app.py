@@ -25,7 +25,7 @@ def main() -> None:
     if not has_display():
         command = Path(sys.argv[0]).with_name("earmark-cli")
         sys.exit(f"Earmark found no display for its window; use the command line instead: {command} --help")
-    gc.disable()  # until the libraries are loaded; collecting among them would only slow the start
+    gc.disable()  # collecting among the libraries would only slow the start; the window then takes it over
     from .startup import run_window
 
     run_window(arguments.project)

@@ -15,6 +15,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ..core.evaluation.warm_up import warm_up
+from .collector import collect_on_this_thread
 from .importing import open_or_import
 from .state import EDITS, State
 from .theme import theme
@@ -28,6 +29,7 @@ def make_window(preferences: QSettings) -> Window:
     theme.choose(str(preferences.value("theme", "System")))
     with theme.suspended():
         window = Window(State(preferences))
+    collect_on_this_thread(window)
     window.show()
     window.state.playback.use_device(str(preferences.value("output", "")))
     return window
@@ -35,9 +37,7 @@ def make_window(preferences: QSettings) -> Window:
 
 def settle_memory(state: State) -> None:
     """Load the kernels before anyone waits for them, and keep what is loaded out of full collections."""
-    gc.set_threshold(5_000, 5, 200)  # a full collection over a large project is a visible pause
     gc.freeze()
-    gc.enable()
     state.jobs.run("warm-up", warm_up, lambda _: gc.freeze())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QPoint, QRectF, QSize, Qt
 from PySide6.QtGui import QContextMenuEvent, QPainter
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QGraphicsScene, QMenu
 
 from ...core.common.files import safe_name, write_bytes
 from ...core.common.words import clock
@@ -57,6 +57,9 @@ class Plot(pg.GraphicsView):
         axes: Any = {"bottom": TimeAxis("bottom")} if x.startswith("Time") else None
         self.item: Any = pg.PlotItem(viewBox=self.view, axisItems=axes, enableMenu=False)
         self.setCentralItem(self.item)
+        self.scene().setItemIndexMethod(
+            QGraphicsScene.ItemIndexMethod.NoIndex
+        )  # it would keep pointers to items that resize
         self.item.hideButtons()
         self.item.layout.setContentsMargins(6, 6, 10, 2)
         self.setAccessibleName(name)

@@ -116,10 +116,10 @@ class Table(QTableView, Generic[T]):
         index = self.currentIndex()
         return self.rows[index.row()] if index.isValid() else None
 
-    def set_rows(self, rows: Sequence[T]) -> None:
+    def set_rows(self, rows: Sequence[T], columns: Sequence[Column] | None = None) -> None:
         scrolled = self.verticalScrollBar().value()
         self._model.beginResetModel()
-        self._model.rows = rows
+        self._model.rows, self._model.columns = rows, self._model.columns if columns is None else columns
         self._model.endResetModel()
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
@@ -226,8 +226,7 @@ class GridTable(Table[Sequence[Cell]]):
         super().__init__(name, [])
 
     def show_grid(self, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        self._model.columns = [Column(title, lambda row, at=at: row[at]) for at, title in enumerate(header)]
-        self.set_rows(rows)
+        self.set_rows(rows, [Column(title, lambda row, at=at: row[at]) for at, title in enumerate(header)])
         for at, title in enumerate(header):
             widest = max(map(self.fontMetrics().horizontalAdvance, [title, *(row[at].text for row in rows[:200])]))
             self.horizontalHeader().resizeSection(at, min(widest + 20, 520))

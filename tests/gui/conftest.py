@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -19,6 +20,7 @@ def operator(qtbot, tmp_path):
     assert at_work.state.jobs.join(10)
     at_work.window.deleteLater()
     at_work.pump()
+    gc.collect(1)
     assert [message for message in at_work.messages if "unexpected" in message] == []
     assert [thread.name for thread in threading.enumerate() if thread.name.startswith("earmark")] == []
 

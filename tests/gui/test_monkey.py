@@ -48,7 +48,14 @@ def deal_with_popups(dice):
             QTimer.singleShot(0, popup, lambda: popup.actions() and dice.choice(popup.actions()).trigger())
 
 
+def see_window(operator):
+    operator.until(lambda: not (QApplication.activeModalWidget() or QApplication.activePopupWidget()))
+    if operator.window.pages["Live"].listen.full_screen.isVisible():
+        operator.window.pages["Live"].listen.full_screen.close()
+
+
 def act(operator, dice):
+    see_window(operator)
     if dice.random() < 0.55:
         return operator.press(dice.choice(KEYS), settle=False)
     controls = [
@@ -56,7 +63,7 @@ def act(operator, dice):
         for w in operator.window.centralWidget().findChildren(QWidget)
         if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()
     ]
-    control = dice.choice(controls)
+    control = dice.choice([each for each in controls if each is not operator.window.tabs["Welcome"]])
     target = control.viewport() if isinstance(control, QAbstractScrollArea) else control
     first, second = (
         QPoint(dice.randrange(max(target.width(), 1)), dice.randrange(max(target.height(), 1))) for _ in range(2)
@@ -75,6 +82,7 @@ def act(operator, dice):
 
 
 def come_to_rest(operator):
+    see_window(operator)
     operator.window.pages["Label"].record.finish()
     if live := operator.window.pages["Live"].listen.live:
         live.stopped = True
@@ -88,7 +96,7 @@ def test_random_use_breaks_nothing_and_undo_restores_the_start(card, labelled, t
     labelled.drop(write(tmp_path / "scene.wav", scene.samples, scene.rate))
     labelled.press("Alt+5", "Ctrl+T", "Ctrl+W")
     labelled.drop(folder := state.recent_projects()[0])
-    start, popups = state.contents, QTimer(interval=5)
+    project, start, popups = state.project, state.contents, QTimer(interval=5)
     popups.timeout.connect(lambda: deal_with_popups(dice))
     popups.start()
     for _ in range(600 if THOROUGH else 250):
@@ -97,12 +105,15 @@ def test_random_use_breaks_nothing_and_undo_restores_the_start(card, labelled, t
     while state.project.undo_description:
         labelled.press("Ctrl+Z", settle=False)
     come_to_rest(labelled)
-    if state.project.folder == folder:
-        assert (state.contents.tokens, state.contents.classes) == (start.tokens, start.classes)
+    assert state.project is project and (state.contents.tokens, state.contents.classes) == (
+        start.tokens,
+        start.classes,
+    )
     for _ in range(12 if THOROUGH else 3):
         labelled.press("Alt+5", "Ctrl+T", settle=False)
         for _ in range(10):
             act(labelled, dice)
+        see_window(labelled)
         labelled.press("Ctrl+W", settle=False)
         labelled.wait(dice.choice([0, 0.2]))
         assert (state.model, state.lesson, state.contents.tokens) == (None, None, {})

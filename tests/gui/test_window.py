@@ -1,3 +1,5 @@
+import gc
+import threading
 from pathlib import Path
 
 from earmark.core.project import edits
@@ -52,6 +54,15 @@ def test_an_unexpected_error_is_shown_and_logged_and_work_goes_on(labelled, monk
     assert "ZeroDivisionError" in labelled.messages.pop() and "ZeroDivisionError" in caplog.text
     labelled.press("3")
     assert [token.label for token in labelled.tokens[:2]] == ["door", "water"]
+
+
+def test_garbage_is_collected_but_only_on_the_gui_thread(labelled):
+    threads, kept = set(), []
+    gc.callbacks.append(note := lambda *_: threads.add(threading.current_thread()))
+    labelled.state.jobs.run("litter", lambda _: kept.extend([] for _ in range(50_000)))
+    labelled.until(lambda: threads)
+    gc.callbacks.remove(note)
+    assert threads == {threading.main_thread()}
 
 
 def test_the_desktop_entry_names_the_program_and_its_icon(tmp_path, monkeypatch):

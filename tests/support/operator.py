@@ -1,6 +1,7 @@
 """Driving the window as an operator does, with real clicks and keys."""
 
 import time
+import warnings
 
 from earmark.gui.widgets.controls import Choice
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
@@ -94,8 +95,10 @@ class Operator:
         for key in keys:
             target = QApplication.activePopupWidget() or QApplication.activeModalWidget() or self.window
             if not QApplication.activePopupWidget() and not target.isActiveWindow():
-                target.activateWindow()
-                self.until(target.isActiveWindow, 5)
+                with warnings.catch_warnings(
+                    action="ignore"
+                ):  # with no window manager, a request may go unanswered
+                    QApplication.setActiveWindow(target)
             QTest.keySequence(target.focusWidget() or target, QKeySequence(key))
             self.settle() if settle else self.pump()
 
