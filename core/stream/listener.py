@@ -22,6 +22,7 @@ class Event(NamedTuple):
     scores: np.ndarray
     frames: np.ndarray
     """Its audio, at the stream's own rate."""
+    channel: int = 0
 
 
 class Block(NamedTuple):
@@ -112,13 +113,21 @@ class Listener:
         model, frames = self.model, self.history.read(round(span.start * self.rate), round(span.end * self.rate))
         if model is None:
             return Event(*span, None, np.empty(0), frames[:0])
-        clip = Clip(frames[:, strongest_channel(frames)], self.rate)
+        channel = self._rising_channel(frames, round(span.start * self.rate))
+        clip = Clip(frames[:, channel], self.rate)
         if not clip.samples.any():
             return None
         scores = model.scores([model.method.features(clip)])
         return Event(
-            span.start, min(span.end, self.history.seconds), next(model.decide(scores)), scores[0], frames
+            span.start, min(span.end, self.history.seconds), next(model.decide(scores)), scores[0], frames, channel
         )
+
+    def _rising_channel(self, frames: np.ndarray, start: int) -> int:
+        """The one that gained most power over the moment before; the loudest may hold only hiss."""
+        before = self.history.read(start - self.rate // 4, start) if frames.shape[1] > 1 else frames[:0]
+        if self.continuous or len(before) == 0 or len(frames) == 0:
+            return strongest_channel(frames)
+        return int(np.argmax(frames.var(axis=0) - 1.5 * before.var(axis=0)))
 
     def _full_windows(self, last: bool) -> list[Span]:
         """At the end, what is left counts if it is half a window, or all that there was."""

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from ..audio.capture import Input, InputLost
-from ..audio.clip import Clip, strongest_channel
+from ..audio.clip import Clip
 from ..audio.monitor import Monitor
 from ..common.errors import EarmarkError
 from ..common.parallel import serial_blas
@@ -142,7 +142,7 @@ class Live:
             self._heard(event, True)
             if event.prediction is None or self._log is None:
                 continue
-            clip = Clip(event.frames[:, strongest_channel(event.frames)], listener.rate)
+            clip = Clip(event.frames[:, event.channel], listener.rate)
             row = LoggedEvent(
                 time=datetime.now() - timedelta(seconds=listener.history.seconds + self.offset - event.start),
                 seconds=clip.duration,

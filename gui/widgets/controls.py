@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import qtawesome
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPainter, QPixmap, QShortcut, QWheelEvent
+from PySide6.QtGui import QAction, QIcon, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -39,19 +39,6 @@ W = TypeVar("W", bound=QWidget)
 
 def icon(name: str, colour: str = "") -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", color=colour or theme.colours.text, color_disabled=theme.colours.faint)
-
-
-def swatch(colour: str) -> QIcon:
-    picture = QPixmap(32, 32)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(colour))
-        painter.drawEllipse(5, 5, 22, 22)
-    result = QIcon(picture)
-    result.addPixmap(picture, QIcon.Mode.Selected)
-    return result
 
 
 def plain_tip(tip: str) -> str:

@@ -13,6 +13,7 @@ from earmark.core.common.progress import Progress
 from earmark.core.dataset.cache import FeatureCache
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dsp.bearing import ArraySettings, bearing, sector
+from earmark.core.dsp.filters import band_pass
 from earmark.core.methods.model_file import save_model
 from earmark.core.methods.registry import METHODS, make_method
 from earmark.core.methods.training import train
@@ -60,6 +61,12 @@ def test_the_devices_rate_changes_no_event(model, rate):
     events = live_events(model, SCENE.resampled(rate))
     assert [event.prediction.label for event in events] == LABELS
     np.testing.assert_allclose([e[:2] for e in events], [e[:2] for e in live_events(model, SCENE)], atol=0.03)
+
+
+def test_a_channel_of_loud_rumble_does_not_hide_a_clean_one(model):
+    rumble = band_pass(Clip(noise(seconds=SCENE.duration, rate=SCENE.rate, level=2), SCENE.rate), 60, 200).samples
+    events = Listener(SCENE.rate, 2, model).push(np.column_stack([rumble, SCENE.samples]), last=True)
+    assert rumble.std() > 0.15 and [event.prediction.best for event in events] == LABELS
 
 
 def test_a_new_model_is_swapped_in_without_a_gap(model):
