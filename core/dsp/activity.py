@@ -40,8 +40,9 @@ class ActivityMeter:
         edges = np.unique(np.rint(mel_edges(low, high, _BANDS + 1, rate / 64) / step).astype(np.int64))
         self._edges = edges if len(edges) > 1 else np.array([edges[0], edges[0] + 1])
         self._unframed: np.ndarray | None = None
-        self._unprimed: list[np.ndarray] | None = []
         bands = len(self._edges) - 1
+        self._unprimed: np.ndarray | None = np.empty((0, bands))
+        self._silent_start = 0.0
         self._background = np.zeros((2, bands))
         self._recent = np.zeros((_SMOOTHED, bands))
         self._minima = np.full((_STEADY_SECONDS + 1, bands), _FLOOR_DB)
@@ -49,17 +50,29 @@ class ActivityMeter:
 
     def push(self, frames: np.ndarray, last: bool = False) -> Activity:
         """`frames` is shaped (frames, channels). The channels' powers add, so none can cancel another."""
-        powers = self._powers(frames, last)
+        powers, silent = self._powers(frames, last), 0
         if self._unprimed is not None:
-            self._unprimed.append(powers)
-            needed = round(_PRIMING_SECONDS / self.frame_seconds)
-            if sum(map(len, self._unprimed)) < needed and not last:
-                return Activity(np.empty(0), np.empty(0))
-            powers, self._unprimed = np.concatenate(self._unprimed), None
-            self._prime(powers[:needed])
-        activity = Activity(np.empty(len(powers)), np.empty(len(powers)))
-        _track(powers, self.frame_seconds, self._background, self._recent, self._minima, self._counters, *activity)
+            powers = np.concatenate([self._unprimed, powers])
+            silent = int(np.r_[powers.sum(axis=1) > 0, True].argmax())  # many devices and files start with zeros
+            self._silent_start += silent * self.frame_seconds
+            self._unprimed = powers = powers[silent:]
+            if (heard := self._priming_frames(powers, last)) is None:
+                powers = powers[:0]
+            else:
+                self._unprimed = None
+                self._prime(heard)
+        activity = Activity(np.zeros(silent + len(powers)), np.full(silent + len(powers), -300.0))
+        state = self._background, self._recent, self._minima, self._counters
+        _track(powers, self.frame_seconds, *state, activity.contrast[silent:], activity.level[silent:])
         return activity
+
+    def _priming_frames(self, powers: np.ndarray, last: bool) -> np.ndarray | None:
+        """The frames that show the background, or None until they have come."""
+        needed = round(_PRIMING_SECONDS / self.frame_seconds)
+        zeros = powers[:needed].sum(axis=1) == 0
+        if self._silent_start > 0.5 and zeros.sum() >= _SMOOTHED:  # a sound between two silences
+            return np.zeros((_SMOOTHED, powers.shape[1]))
+        return powers[:needed] if len(powers) >= needed or last else None
 
     def _powers(self, frames: np.ndarray, last: bool) -> np.ndarray:
         if self._unframed is None:
@@ -81,9 +94,7 @@ class ActivityMeter:
 
     def _prime(self, powers: np.ndarray) -> None:
         """Start from the quieter frames."""
-        sounding = powers.sum(axis=1) > 0
-        if sounding[len(powers) // 2 :].all():  # many devices and files start with a moment of zeros
-            powers = powers[sounding]
+
         padded = (
             np.pad(powers, ((_SMOOTHED - 1, 0), (0, 0)), "reflect") if len(powers) else np.zeros((_SMOOTHED, 1))
         )
@@ -146,10 +157,12 @@ def _track(
                 excess += max(power - mean * np.exp(-0.230258509 * above), 0.0)
             total += power
         contrast[row], level[row] = np.sqrt(squares / bands), 4.342944819 * np.log(excess + 1e-30)
-        muted_for = max(muted_for - 1, 0) if total > 0 else _SMOOTHED + 2
+        muted_for = min(max(muted_for - 1, 0), _SMOOTHED + 1) if total > 0 else max(muted_for, _SMOOTHED + 1) + 1
+        if muted_for * frame_seconds > _STEADY_SECONDS:
+            middle[:] = _FLOOR_DB
         busy_for = round(0.1 / frame_seconds) if contrast[row] > 1.0 else max(busy_for - 1, 0)
         frame += 1
-        if muted_for:  # digital silence says nothing about the background
+        if muted_for:  # a short digital silence says nothing about the background
             continue
         for band in range(bands):
             difference = now[band] - middle[band]

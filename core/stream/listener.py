@@ -97,7 +97,7 @@ class Listener:
     @property
     def is_ready(self) -> bool:
         """False while the detector is still learning the background."""
-        return self.continuous or self._detector.segmenter.now > 0
+        return self.continuous or self._detector.segmenter.now > 0.6
 
     @property
     def open_span(self) -> Span | None:

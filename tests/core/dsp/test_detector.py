@@ -58,6 +58,14 @@ def test_hiss_after_digital_silence_is_no_event_but_a_sound_is():
     assert len(detect(Clip(SCENE.samples * (abs(SCENE.samples) > 0.01), 16_000))) == 4
 
 
+@pytest.mark.parametrize("block", [500, 10**6])
+def test_a_stream_that_starts_muted_loses_none_of_its_first_sounds(block):
+    for samples in (pings([1, 2, 3.5], 6), pings([1, 2, 3.5], 6) * (abs(pings([1, 2, 3.5], 6)) > 0.01)):
+        detector, frames = Detector(16_000, DetectorSettings()), np.r_[np.zeros(80_000), samples][:, None]
+        found = [span for at in range(0, len(frames), block) for span in detector.push(frames[at : at + block])]
+        assert [span.start for span in found] == pytest.approx([6, 7, 8.5], abs=0.03)
+
+
 def test_real_taps(data):
     assert taps_f1(data, DetectorSettings()) >= 0.92 and taps_f1(data, DetectorSettings(sensitivity=15)) >= 0.97
 
