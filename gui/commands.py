@@ -1,7 +1,5 @@
 """What the operator can ask of the whole window, from a menu, a key or a button."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QWidget
 
 from ..core.common.files import safe_name, unused_path
@@ -64,9 +62,4 @@ class Commands:
         model, project = self._state.model, self._state.project
         name = f"{safe_name(project.name if project else 'model')}{SUFFIX}"
         if model and (path := dialogs.choose_target(self._window, "Save the model", name)):
-            self._state.jobs.run(
-                "export", lambda _: save_model(model, path, True), lambda _: self._wrote(path), replace=False
-            )
-
-    def _wrote(self, path: Path) -> None:
-        self._state.tell(f"Wrote {path}.")
+            self._state.write_out(path, lambda: save_model(model, path, True))

@@ -248,5 +248,9 @@ class State(QObject):
             if path:
                 self.jobs.run(_SAVING, lambda _: save_model(model, path, overwrite=True))
 
+    def write_out(self, path: Path, write: Callable[[], object]) -> None:
+        """Write a file off the GUI thread, and say where it is."""
+        self.jobs.run("export", lambda _: write(), lambda _: self.tell(f"Wrote {path}."), replace=False)
+
     def tell(self, message: str, details: Sequence[str] = (), problem: bool = False) -> None:
         self.told.emit(message, list(details), problem)

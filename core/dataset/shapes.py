@@ -1,6 +1,5 @@
 """Whether sounds are brief or steady, and the plain noises that stand for "nothing" beside brief ones."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from ..dsp.noise import shaped_noise
 from ..dsp.spectra import mean_spectrum
 from .cache import FeatureCache
 from .recording import Recording
-from .token import Token
+from .token import Token, by_label
 
 _STEP = 0.02
 _SOUNDING_DB = 30
@@ -49,9 +48,7 @@ def shape_of(token: Token, cache: FeatureCache) -> Shape | None:
 
 def noise_like_classes(tokens: Sequence[Token], cache: FeatureCache) -> list[str]:
     """Those of whose first tokens a good part are steady and have no pitch, like rain."""
-    by_class: dict[str, list[Token]] = defaultdict(list)
-    for token in tokens:
-        by_class[token.label].append(token)
+    by_class = by_label(tokens)
     shapes = {label: [shape_of(token, cache) for token in some[:_SAMPLED]] for label, some in by_class.items()}
     return [
         label

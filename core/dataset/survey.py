@@ -1,6 +1,5 @@
 """The few facts about training tokens from which a method settles its front end."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -11,7 +10,7 @@ import numpy as np
 
 from ..common.errors import EarmarkError
 from ..dsp.spectra import mean_spectrum
-from .token import Token
+from .token import Token, by_label
 
 _SAMPLED = 4  # tokens of each class
 _AUDIBLE = 20_000
@@ -28,9 +27,7 @@ class Survey(NamedTuple):
 
 
 def survey(tokens: Sequence[Token]) -> Survey:
-    by_class: dict[str, list[Token]] = defaultdict(list)
-    for token in tokens:
-        by_class[token.label].append(token)
+    by_class = by_label(tokens)
     # A stray file, or one in ten, must not narrow the band for all the others.
     rate = min(
         sorted(token.recording.rate for token in some)[max(len(some) // 10, len(some) > 2)]

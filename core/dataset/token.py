@@ -92,6 +92,13 @@ def class_names(tokens: Iterable[Token]) -> tuple[str, ...]:
     return tuple(sorted({token.label for token in tokens} - {""}))
 
 
+def by_label(tokens: Iterable[Token]) -> dict[str, list[Token]]:
+    found: dict[str, list[Token]] = {}
+    for token in tokens:
+        found.setdefault(token.label, []).append(token)
+    return found
+
+
 def clean_label(text: str) -> str:
     """One line in one Unicode form, so that names which look the same are the same."""
     return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))

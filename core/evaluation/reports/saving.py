@@ -13,6 +13,7 @@ from ...project.contents import PALETTE
 from ...project.formats.tables import csv_text
 from .parts import Figure, Report, cell_text
 
+PAGE = "report.html"
 _AREA = 58, 10, 490, 270  # left, top, right and bottom of a figure's plot, in its SVG
 
 
@@ -20,12 +21,12 @@ def save_report(report: Report, folder: Path | str, overwrite: bool = False) -> 
     contents = {
         f"{n:02} {safe_name(part.title, 80)}.csv": csv_text(part.table()) for n, part in enumerate(report.parts, 1)
     }
-    contents["report.html"] = report_html(report)
+    contents[PAGE] = report_html(report)
     for name in [] if overwrite else contents:
         refuse_existing(Path(folder, name))
     for name, text in contents.items():
         write_bytes(Path(folder, name), text.encode(), overwrite)
-    return Path(folder, "report.html")
+    return Path(folder, PAGE)
 
 
 def report_html(report: Report) -> str:

@@ -152,9 +152,4 @@ class LogPane(Pane):
 
     def _export(self) -> None:
         if (log := self.log) and (path := dialogs.choose_target(self, "Export the log", "events.csv")):
-            self.state.work(
-                "export",
-                lambda *_: write_bytes(path, log.as_csv().encode(), True),
-                lambda _: self.state.tell(f"Wrote {path}."),
-                replace=False,
-            )
+            self.state.write_out(path, lambda: write_bytes(path, log.as_csv().encode(), True))

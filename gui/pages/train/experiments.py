@@ -12,7 +12,7 @@ from ....core.evaluation.compare import compare_methods, parse_values, sweep
 from ....core.evaluation.evaluate import evaluate_in_noise
 from ....core.evaluation.reports.of_runs import comparison_report, noise_figure, set_up, settings_grid
 from ....core.evaluation.reports.parts import Report
-from ....core.evaluation.reports.saving import save_report
+from ....core.evaluation.reports.saving import PAGE, save_report
 from ....core.evaluation.store import stored_runs
 from ....core.evaluation.studies.registry import StudyName, run_study
 from ....core.project.project import Project
@@ -66,12 +66,7 @@ class ExperimentPane(Pane):
     def _write(self) -> None:
         report = self.view.report
         if folder := dialogs.choose_folder(self, "Save the report into"):
-            self.state.work(
-                "export",
-                lambda *_: save_report(report, folder),
-                lambda path: self.state.tell(f"Wrote {path}."),
-                replace=False,
-            )
+            self.state.write_out(folder / PAGE, lambda: save_report(report, folder))
 
 
 class StudiesPane(ExperimentPane):

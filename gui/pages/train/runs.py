@@ -5,7 +5,7 @@ from PySide6.QtCore import Signal
 from ....core.common.progress import Progress
 from ....core.evaluation.compare import repeat
 from ....core.evaluation.reports.of_runs import described, run_report
-from ....core.evaluation.reports.saving import save_report
+from ....core.evaluation.reports.saving import PAGE, save_report
 from ....core.evaluation.run import SPLITS, Run
 from ....core.evaluation.store import stored_runs
 from ....core.project.project import Project
@@ -87,9 +87,4 @@ class RunsPane(Pane):
 
     def _save(self) -> None:
         if (run := self.table.current) and (folder := dialogs.choose_folder(self, "Save the report into")):
-            self.state.work(
-                "export",
-                lambda *_: save_report(run_report(run), folder),
-                lambda path: self.state.tell(f"Wrote {path}."),
-                replace=False,
-            )
+            self.state.write_out(folder / PAGE, lambda: save_report(run_report(run), folder))

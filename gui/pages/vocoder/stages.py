@@ -225,9 +225,7 @@ class StagesPane(Pane):
         if path := dialogs.choose_target(
             self, "Export", safe_name(Path(self._name.text()).stem) + f" vocoded{suffix}"
         ):
-            self.state.jobs.run(
-                "export", lambda _: write(path), lambda _: self.state.tell(f"Wrote {path}."), replace=False
-            )
+            self.state.write_out(path, lambda: write(path))
 
     def _export_audio(self) -> None:
         if result := self.result:

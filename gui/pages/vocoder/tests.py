@@ -179,9 +179,4 @@ class TestsPane(Pane):
         if (current := self.table.current) and (
             path := dialogs.choose_target(self, "Export the answers", "answers.csv")
         ):
-            self.state.work(
-                "export",
-                lambda *_: write_bytes(path, answers_csv(*current[1:3]).encode(), True),
-                lambda _: self.state.tell(f"Wrote {path}."),
-                replace=False,
-            )
+            self.state.write_out(path, lambda: write_bytes(path, answers_csv(*current[1:3]).encode(), True))
