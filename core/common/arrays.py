@@ -1,8 +1,14 @@
-"""Arrays on their way into a numba kernel."""
+"""Small tools for arrays: preparing them for a numba kernel, checking their shape, and thinning them."""
+
+import math
+from collections.abc import Sequence
+from typing import TypeVar
 
 import numpy as np
 
 from .errors import EarmarkError
+
+S = TypeVar("S", bound=Sequence | np.ndarray)
 
 
 def kernel_input(array: np.ndarray, dtype: type) -> np.ndarray:
@@ -19,3 +25,9 @@ def require_shape(array: np.ndarray, *shape: int | None) -> None:
     )
     if not fits:
         raise EarmarkError(f"an array has the shape {array.shape} where {shape} is needed")
+
+
+def thinned(items: S, most: int) -> S:
+    """Return every n-th item of a list or array, with n as small as leaves at most `most` items."""
+    step = max(math.ceil(len(items) / most), 1)
+    return items[::step]  # pyright: ignore[reportReturnType]
