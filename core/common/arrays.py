@@ -12,19 +12,33 @@ S = TypeVar("S", bound=Sequence | np.ndarray)
 
 
 def kernel_input(array: np.ndarray, dtype: type) -> np.ndarray:
-    """numba compiles anew for each layout and for read-only arrays; this leaves it one kind."""
+    """Return the array as C-contiguous, read-only and of `dtype`, copying it only if necessary.
+
+    numba compiles a kernel again for each memory layout, and for read-only arrays. Passing every input through this
+    function means that it compiles only once.
+    """
     view = np.ascontiguousarray(array, dtype).view()
     view.flags.writeable = False
     return view
 
 
 def require_shape(array: np.ndarray, *shape: int | None) -> None:
-    """Kernels check no bounds, so arrays from a file are checked first. None is any size but zero."""
-    fits = array.ndim == len(shape) and all(
-        size == wanted if wanted is not None else size > 0 for size, wanted in zip(array.shape, shape, strict=True)
-    )
-    if not fits:
+    """Raise `EarmarkError` unless the array has this shape, in which None stands for any size but zero.
+
+    numba kernels do not check bounds, so arrays that come from a file must pass this check first.
+    """
+    if not _has_shape(array, shape):
         raise EarmarkError(f"an array has the shape {array.shape} where {shape} is needed")
+
+
+def _has_shape(array: np.ndarray, shape: tuple[int | None, ...]) -> bool:
+    if array.ndim != len(shape):
+        return False
+    for size, wanted in zip(array.shape, shape, strict=True):
+        fits = size > 0 if wanted is None else size == wanted
+        if not fits:
+            return False
+    return True
 
 
 def thinned(items: S, most: int) -> S:

@@ -5,23 +5,39 @@ from contextlib import contextmanager
 
 
 class EarmarkError(Exception):
-    """Bad input or a failed write. The message names the thing and the cause."""
+    """The error that Earmark raises for bad input or a failed write.
+
+    Its message names the file or other thing at fault, and gives the cause. It is fit to show to a user.
+
+    Examples
+    --------
+    >>> try:
+    ...     em.read_clip("missing.wav")
+    ... except em.EarmarkError as error:
+    ...     print(error)
+    missing.wav: no such file or directory
+    """
 
 
 class UsageError(EarmarkError):
-    """A method, setting or option that does not exist, or a value out of range."""
+    """Raised for a method, setting or option that does not exist, or a value that is out of range."""
 
 
 class Cancelled(Exception):
-    """Raised inside a job whose progress handle was cancelled."""
+    """Raised inside a job whose `Progress` has been cancelled."""
 
 
 @contextmanager
 def naming(subject: object) -> Iterator[None]:
-    """Start the message of any expected error inside the block with its subject, usually a file."""
+    """Put `subject`, usually a file name, before the message of any `EarmarkError` raised in the block.
+
+    An `OSError` is turned into an `EarmarkError` and named in the same way.
+    """
     try:
         yield
     except OSError as error:
-        raise EarmarkError(f"{subject}: {(error.strerror or str(error)).lower()}") from error
+        cause = error.strerror or str(error)
+        raise EarmarkError(f"{subject}: {cause.lower()}") from error
     except EarmarkError as error:
-        raise type(error)(f"{subject}: {error}") from error
+        error_type = type(error)
+        raise error_type(f"{subject}: {error}") from error

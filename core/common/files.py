@@ -1,4 +1,4 @@
-"""Writes that either finish or leave the old file as it was."""
+"""Safe file names, and writes that either finish or leave the old file as it was."""
 
 import os
 import re
@@ -10,25 +10,32 @@ from typing import BinaryIO
 
 from .errors import EarmarkError, naming
 
-_UNSAFE = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_UNSAFE_CHARACTER = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
+_WINDOWS_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def refuse_existing(path: Path) -> None:
+    """Raise `EarmarkError` if the path exists."""
     with naming(path):
         if path.exists():
             raise EarmarkError("already exists; choose another name, or ask to overwrite it")
 
 
 def refuse_input(output: Path | None, inputs: Iterable[Path | None]) -> None:
-    """Even when told to overwrite."""
-    if output and output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
-        raise EarmarkError(f"{output}: is one of the inputs; choose another name")
+    """Raise `EarmarkError` if `output` is the same file as any of `inputs`, which must never be overwritten."""
+    if output is None or not output.exists():
+        return
+    for path in inputs:
+        if path is not None and path.exists() and output.samefile(path):
+            raise EarmarkError(f"{output}: is one of the inputs; choose another name")
 
 
 @contextmanager
 def writing(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is whole and on the disk."""
+    """Yield a temporary file, which is flushed to the disk and renamed to `path` when the block ends.
+
+    If the block raises, the temporary file is deleted and `path` is untouched. Missing folders are created.
+    """
     if not overwrite:
         refuse_existing(path)
     partial = path.parent / f".{uuid.uuid4().hex[:12]}.partial"
@@ -46,24 +53,30 @@ def writing(path: Path, overwrite: bool = False) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes, overwrite: bool = False) -> None:
+    """Write a whole file, or leave `path` as it was if the write fails."""
     with writing(path, overwrite) as file:
         file.write(data)
 
 
 def readable(name: object) -> str:
-    """A file name as text that can be stored and shown, even if the disk holds it in no known encoding."""
+    """Return a file name as text that can be stored and shown. Bytes that are not UTF-8 become U+FFFD."""
     return os.fsencode(str(name)).decode("utf-8", "replace")
 
 
 def safe_name(text: str, most_bytes: int = 120) -> str:
-    """`text` as one file or folder name that every system accepts."""
-    name = _UNSAFE.sub("_", readable(text)).encode()[:most_bytes].decode(errors="ignore").strip(" .")
-    return f"_{name}" if not name or _WINDOWS_DEVICE.match(name) else name
+    """Return `text` as one file or folder name that Linux, macOS and Windows all accept."""
+    name = _UNSAFE_CHARACTER.sub("_", readable(text))
+    name = name.encode()[:most_bytes].decode(errors="ignore")  # the cut may fall inside a character
+    name = name.strip(" .")
+    if not name or _WINDOWS_DEVICE_NAME.match(name):
+        return f"_{name}"
+    return name
 
 
 def unused_path(path: Path) -> Path:
-    """`path`, or the first of "name 2", "name 3"… that is free."""
-    candidate, number = path, 1
+    """Return `path` if it does not exist, or else the first of "name 2", "name 3"… that does not."""
+    candidate = path
+    number = 1
     while candidate.exists():
         number += 1
         candidate = path.with_name(f"{path.stem} {number}{path.suffix}")

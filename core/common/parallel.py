@@ -1,4 +1,4 @@
-"""Independent jobs across all cores. The kernels, FFTs and decoders release the GIL."""
+"""Running independent jobs on all cores. Threads suffice, because kernels, FFTs and decoders release the GIL."""
 
 import os
 import threading
@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -17,87 +16,125 @@ from .progress import SILENT, Progress
 T = TypeVar("T")
 R = TypeVar("R")
 
-_thread = threading.local()
+_QUEUED_PER_WORKER = 4  # bounds the memory held by results that have not been read yet
+_THREAD_NAME = "earmark"
+
+
+class _ThreadState(threading.local):
+    """Each thread has its own copy of these values."""
+
+    serial = False
+    """Whether `parallel_map` must do its work on this thread, and start no pool."""
+
+
+_this_thread = _ThreadState()
 
 
 def cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    """Return the number of cores that this process may use."""
+    get_affinity = getattr(os, "sched_getaffinity", None)  # macOS and Windows lack it
+    if get_affinity is not None:
+        return len(get_affinity(0))
+    return os.cpu_count() or 1
 
 
-class _SerialBlas:
-    """BLAS's own threads would fight a pool's. The limit is process-wide, so its users are counted."""
+class _BlasLimit:
+    """Limits BLAS to one thread while it has any users. They are counted because the limit is process-wide."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._users = 0
         self._limits: Any = None
 
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
+    def acquire(self) -> None:
         with self._lock:
             self._users += 1
             if self._users == 1:
-                self._limits = threadpool_limits(1, "blas")
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if self._users == 0:
-                    self._limits.restore_original_limits()
+                self._limits = threadpool_limits(limits=1, user_api="blas")
+
+    def release(self) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                self._limits.restore_original_limits()
 
 
-serial_blas = _SerialBlas()
+_blas_limit = _BlasLimit()
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Limit BLAS to one thread during the block, so that its threads do not compete with Earmark's own."""
+    _blas_limit.acquire()
+    try:
+        yield
+    finally:
+        _blas_limit.release()
 
 
 @contextmanager
 def on_one_core() -> Iterator[None]:
-    """For work that nobody is waiting for."""
-    before, _thread.pooled = getattr(_thread, "pooled", False), True
+    """Make `parallel_map` and BLAS serial during the block. This suits background work that nobody waits for."""
+    was_serial = _this_thread.serial
+    _this_thread.serial = True
     try:
         with serial_blas():
             yield
     finally:
-        _thread.pooled = before
+        _this_thread.serial = was_serial
+
+
+def _mark_thread_serial() -> None:
+    _this_thread.serial = True
 
 
 def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress = SILENT) -> Iterator[R]:
-    """`work` of each item, in order, a few items ahead of the reader. Inside a pool it runs in place."""
+    """Yield `work(item)` for each item, in order. A pool of threads works a few items ahead of the caller.
+
+    When called from one of a pool's own threads, or inside `on_one_core`, it does the work on the calling thread.
+    """
     workers = min(cores(), len(items))
-    if workers < 2 or getattr(_thread, "pooled", False):
-        yield from map(work, progress.each(items))
+    if workers < 2 or _this_thread.serial:
+        for item in progress.each(items):
+            yield work(item)
         return
+
     with serial_blas():
-        pool = ThreadPoolExecutor(workers, "earmark", lambda: setattr(_thread, "pooled", True))
-        lead = 4 * workers
-        waiting: deque[Future[R]] = deque(pool.submit(work, item) for item in items[:lead])
+        pool = ThreadPoolExecutor(workers, thread_name_prefix=_THREAD_NAME, initializer=_mark_thread_serial)
+        lookahead = _QUEUED_PER_WORKER * workers
+        pending: deque[Future[R]] = deque(pool.submit(work, item) for item in items[:lookahead])
         try:
             for index in progress.each(range(len(items))):
-                if index + lead < len(items):
-                    waiting.append(pool.submit(work, items[index + lead]))
-                yield waiting.popleft().result()
+                if index + lookahead < len(items):
+                    pending.append(pool.submit(work, items[index + lookahead]))
+                yield pending.popleft().result()
         except KeyboardInterrupt:
-            if progress is not SILENT:
-                progress.cancel()  # or Ctrl+C would wait for the jobs under way
+            progress.cancel()  # otherwise Ctrl+C would wait for the running jobs to finish
             raise
         finally:
             pool.shutdown(cancel_futures=True)
 
 
 def ahead(items: Iterator[T], depth: int = 8) -> Iterator[T]:
-    """The items, made on another thread a few ahead of their use."""
-    with ThreadPoolExecutor(1, "earmark") as pool:
-        waiting = deque(pool.submit(lambda: list(islice(items, 1))) for _ in range(depth))
-        while made := waiting.popleft().result():
-            waiting.append(pool.submit(lambda: list(islice(items, 1))))
-            yield made[0]
+    """Yield the iterator's items, while another thread prefetches up to `depth` of them."""
+    end: Any = object()
+    with ThreadPoolExecutor(1, thread_name_prefix=_THREAD_NAME) as pool:
+        pending = deque(pool.submit(next, items, end) for _ in range(depth))
+        while True:
+            item = pending.popleft().result()
+            if item is end:
+                return
+            pending.append(pool.submit(next, items, end))
+            yield item
 
 
 def map_skipping(
     work: Callable[[T], R], items: Sequence[T], problems: list[str], progress: Progress = SILENT
 ) -> Iterator[tuple[T, R]]:
-    """Each item with its result. A bad item adds its message to `problems` and spoils no other."""
+    """Yield `(item, work(item))` for each item, in order, working in parallel.
+
+    An item for which `work` raises `EarmarkError` is skipped, and the message is appended to `problems`.
+    """
 
     def attempt(item: T) -> R | EarmarkError:
         try:
