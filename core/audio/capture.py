@@ -1,4 +1,4 @@
-"""Sound as it arrives: from a device, or from a file played in real time."""
+"""Sources of live sound: an input device, or a file that is played in real time."""
 
 import queue
 import threading
@@ -16,117 +16,169 @@ from ..common.files import readable
 from .devices import Device, Stream, find_device, rescan
 from .reader import AudioFile
 
-_WAIT_SECONDS = 0.05
-_FROZEN_SECONDS = 2.0
-_BACKLOG_SECONDS = 60
+_LATENCY_SECONDS = 0.04  # asked of PortAudio
+_READ_WAIT_SECONDS = 0.05
+_CLOSE_WAIT_SECONDS = 0.3
+_FROZEN_SECONDS = 2.0  # a device that sends nothing for this long counts as lost
+_BACKLOG_SECONDS = 60  # new audio is dropped while more than this is waiting to be read
+_FILE_BLOCK_SECONDS = 0.02  # real time between the blocks of a file
 
 
 class InputLost(EarmarkError):
-    """The device was unplugged, or stopped sending."""
+    """Raised when an input device is unplugged, or stops sending audio."""
 
 
 class Input(Protocol):
+    """A source of live sound, which is read block by block."""
+
     name: str
     rate: int
     channels: int
     overruns: int
-    """How often audio was lost because it was not collected in time."""
+    """The number of times that audio was lost because it was not read in time."""
     dropped_seconds: float
-    """How much, where that is known."""
+    """The length of the lost audio, as far as it is known."""
 
     def read(self) -> np.ndarray | None:
-        """What has arrived, as (frames, channels), after a brief wait at most. None is the end."""
+        """Return the audio that has arrived, shaped (frames, channels), or None at the end of the input.
+
+        It waits only briefly, so the block may be empty.
+        """
         ...
 
     def close(self) -> None: ...
 
 
 class InputChoice(NamedTuple):
+    """The device, number of channels and rate that the operator has asked for."""
+
     device: str = ""
     """Empty for the system's default."""
     channels: int = 1
     rate: int = 0
-    """0 for the device's own."""
+    """In Hz, or 0 for the device's native rate."""
 
 
 class DeviceInput:
-    """The audio thread only queues blocks. Time is counted in samples."""
+    """An `Input` from a sound device. PortAudio's thread only queues blocks, and `read` does all other work.
+
+    Tests pass `open_stream` and `device` to stand in for real hardware.
+    """
 
     def __init__(
         self, choice: InputChoice, open_stream: Callable[..., Any] = Stream, device: Device | None = None
     ) -> None:
         if device is None:
-            rescan()  # it may have been plugged in, or back in, since the last look
+            rescan()  # the device may have been plugged in since the last scan
             device = find_device("input", choice.device)
-        self.name, self.rate = device.name, choice.rate or device.rate
+        self.name = device.name
+        self.rate = choice.rate or device.rate
         self.channels = min(choice.channels, device.channels)
-        self.overruns, self.dropped_seconds = 0, 0.0
+        self.overruns = 0
+        self.dropped_seconds = 0.0
+
         self._blocks: queue.SimpleQueue[np.ndarray] = queue.SimpleQueue()
-        self._queued = self._taken = 0
-        self._resampler, self._device_rate, self._closed = None, self.rate, False
-
-        def opened() -> Any:
-            options = {"samplerate": self._device_rate, "channels": self.channels, "latency": 0.04}
-            return open_stream("input", device, lambda: self._closed, callback=self._arrived, **options)
-
+        # Each counter is written by one thread only, so neither needs a lock.
+        self._frames_queued = 0
+        self._frames_read = 0
+        self._closed = False
+        self._device_rate = self.rate
+        self._resampler: soxr.ResampleStream | None = None
         try:
-            self._stream = opened()
+            self._stream = self._open(open_stream, device)
         except EarmarkError:  # many devices refuse any rate but their own
             self._device_rate = device.rate
             self._resampler = soxr.ResampleStream(device.rate, self.rate, self.channels)
-            self._stream = opened()
-        self._heard_at = time.monotonic() + _FROZEN_SECONDS  # some devices are slow to start
-
-    def _arrived(self, block: np.ndarray, frames: int, _: object, status: Any) -> None:
-        full = self._queued - self._taken > _BACKLOG_SECONDS * self._device_rate
-        self.overruns += bool(status.input_overflow or full)
-        if full:
-            self.dropped_seconds += frames / self._device_rate
-        else:
-            self._queued += frames
-            self._blocks.put(block.copy())
+            self._stream = self._open(open_stream, device)
+        # Some devices are slow to start, so the first block is given twice as long to arrive.
+        self._last_audio_at = time.monotonic() + _FROZEN_SECONDS
 
     def read(self) -> np.ndarray:
-        blocks = []
-        with suppress(queue.Empty):
-            blocks.append(self._blocks.get(timeout=_WAIT_SECONDS))
-            while True:
-                blocks.append(self._blocks.get_nowait())
+        """Return the audio that has arrived, shaped (frames, channels). Raise `InputLost` if the device has gone."""
+        blocks = self._take_queued_blocks()
         if not blocks:
-            if not self._stream.running:
-                raise InputLost(f"The input device '{self.name}' was unplugged or stopped.")
-            if time.monotonic() - self._heard_at > _FROZEN_SECONDS:
-                raise InputLost(f"The input device '{self.name}' has frozen: it sends no audio.")
+            self._require_working_device()
             return np.empty((0, self.channels), np.float32)
-        block, self._heard_at = np.nan_to_num(np.concatenate(blocks), posinf=1, neginf=-1), time.monotonic()
-        self._taken += len(block)
-        return self._resampler.resample_chunk(block) if self._resampler else block
+        block = np.nan_to_num(np.concatenate(blocks), posinf=1, neginf=-1)
+        self._last_audio_at = time.monotonic()
+        self._frames_read += len(block)
+        if self._resampler is not None:
+            return self._resampler.resample_chunk(block)
+        return block
 
     def close(self) -> None:
-        """A frozen device would block for ever, so it is left to a thread of its own."""
+        """Close the device on a separate thread, because closing a frozen device blocks for ever."""
         self._closed = True
         closing = threading.Thread(target=self._stream.close, name="closing a device", daemon=True)
         closing.start()
-        closing.join(0.3)
+        closing.join(_CLOSE_WAIT_SECONDS)
+
+    def _open(self, open_stream: Callable[..., Any], device: Device) -> Any:
+        return open_stream(
+            "input",
+            device,
+            self._is_closed,
+            callback=self._queue_block,
+            samplerate=self._device_rate,
+            channels=self.channels,
+            latency=_LATENCY_SECONDS,
+        )
+
+    def _is_closed(self) -> bool:
+        return self._closed
+
+    def _queue_block(self, block: np.ndarray, frames: int, _time: object, status: Any) -> None:
+        """Queue a block, or drop it if the backlog is full. PortAudio calls this on its own thread."""
+        backlog_frames = self._frames_queued - self._frames_read
+        is_full = backlog_frames > _BACKLOG_SECONDS * self._device_rate
+        if status.input_overflow or is_full:
+            self.overruns += 1
+        if is_full:
+            self.dropped_seconds += frames / self._device_rate
+        else:
+            self._frames_queued += frames
+            self._blocks.put(block.copy())
+
+    def _take_queued_blocks(self) -> list[np.ndarray]:
+        """Empty the queue and return its blocks, after waiting briefly for the first."""
+        blocks = []
+        with suppress(queue.Empty):
+            blocks.append(self._blocks.get(timeout=_READ_WAIT_SECONDS))
+            while True:
+                blocks.append(self._blocks.get_nowait())
+        return blocks
+
+    def _require_working_device(self) -> None:
+        if not self._stream.running:
+            raise InputLost(f"The input device '{self.name}' was unplugged or stopped.")
+        if time.monotonic() - self._last_audio_at > _FROZEN_SECONDS:
+            raise InputLost(f"The input device '{self.name}' has frozen: it sends no audio.")
 
 
 class FileInput:
-    """A file in place of a microphone. A `speed` above 1 feeds it faster than real time."""
+    """An `Input` that plays a file in place of a microphone. A `speed` above 1 is faster than real time."""
 
     def __init__(self, path: Path, speed: float = 1) -> None:
-        self.name, self.overruns, self.dropped_seconds = readable(path.name), 0, 0.0
+        self.name = readable(path.name)
         with naming(self.name):
             self._file = AudioFile(path)
-        self.rate, self.channels, self._pace = self._file.rate, self._file.channels, self._file.rate * speed
-        self._blocks = self._file.blocks(size=round(min(0.02 * self._pace, self.rate)))
-        self._due = time.monotonic()
+        self.rate = self._file.rate
+        self.channels = self._file.channels
+        self.overruns = 0
+        self.dropped_seconds = 0.0
+
+        self._frames_per_second = self.rate * speed
+        block_frames = min(_FILE_BLOCK_SECONDS * self._frames_per_second, self.rate)  # at most a second of audio
+        self._blocks = self._file.blocks(size=round(block_frames))
+        self._due_at = time.monotonic()
 
     def read(self) -> np.ndarray | None:
+        """Wait until the next block is due and return it. Return None at the end of the file."""
         with naming(self.name):
             block = next(self._blocks, None)
         if block is not None:
-            self._due += len(block) / self._pace
-            time.sleep(max(self._due - time.monotonic(), 0))
+            self._due_at += len(block) / self._frames_per_second
+            time.sleep(max(self._due_at - time.monotonic(), 0))
         return block
 
     def close(self) -> None:

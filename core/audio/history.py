@@ -6,10 +6,12 @@ import numpy as np
 
 
 class History:
-    """A ring buffer. One thread writes it; any may read it."""
+    """A ring buffer that holds the last `seconds` of a stream. One thread writes it, and any may read it."""
 
     def __init__(self, seconds: float, rate: int, channels: int) -> None:
-        self.rate, self.frames = rate, 0
+        self.rate = rate
+        self.frames = 0
+        """The number of frames pushed so far, including those that are no longer held."""
         self._ring = np.zeros((round(seconds * rate), channels), np.float32)
         self._lock = threading.Lock()
 
@@ -19,17 +21,26 @@ class History:
         return self.frames / self.rate
 
     def push(self, block: np.ndarray) -> None:
-        size, kept = len(self._ring), block[-len(self._ring) :]
+        """Append a block shaped (frames, channels), overwriting the oldest frames."""
+        capacity = len(self._ring)
+        kept = block[-capacity:]
+        skipped = len(block) - len(kept)
         with self._lock:
-            at = (self.frames + len(block) - len(kept)) % size
-            fits = min(len(kept), size - at)
-            self._ring[at : at + fits], self._ring[: len(kept) - fits] = kept[:fits], kept[fits:]
+            offset = (self.frames + skipped) % capacity
+            before_wrap = min(len(kept), capacity - offset)
+            after_wrap = len(kept) - before_wrap
+            self._ring[offset : offset + before_wrap] = kept[:before_wrap]
+            self._ring[:after_wrap] = kept[before_wrap:]
             self.frames += len(block)
 
     def read(self, start: int, stop: int) -> np.ndarray:
-        """As much of frames `start` to `stop` as is still held."""
-        size = len(self._ring)
+        """Return a copy of as much of frames `start` to `stop` as is held, shaped (frames, channels)."""
+        capacity = len(self._ring)
         with self._lock:
-            start = max(start, self.frames - size, 0)
-            count, at = max(min(stop, self.frames) - start, 0), start % size
-            return np.concatenate([self._ring[at : at + count], self._ring[: max(at + count - size, 0)]])
+            oldest_held = max(self.frames - capacity, 0)
+            start = max(start, oldest_held)
+            stop = min(stop, self.frames)
+            count = max(stop - start, 0)
+            offset = start % capacity
+            after_wrap = max(offset + count - capacity, 0)
+            return np.concatenate([self._ring[offset : offset + count], self._ring[:after_wrap]])

@@ -24,9 +24,11 @@ def write_m4a(path, samples, rate):
 @pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "ogg", "mp3", "m4a"])
 def test_each_format_has_the_right_length_and_level_and_seeks_exactly(tmp_path, suffix):
     samples = tone(440, 3, 44_100) * np.linspace(0.5, 1, 132_300)
-    path = (write_m4a if suffix == "m4a" else write)(tmp_path / f"é 音.{suffix}", samples, 44_100)
+    write_file = write_m4a if suffix == "m4a" else write
+    path = write_file(tmp_path / f"é 音.{suffix}", samples, 44_100)
     with AudioFile(path) as file:
-        whole, part = file.read(), file.read(90_000, 91_000)
+        whole = file.read()
+        part = file.read(90_000, 91_000)
     assert len(whole) == pytest.approx(len(samples), abs=1024)
     assert whole.std() == pytest.approx(samples.std(), rel=0.03)
     np.testing.assert_allclose(part, whole[90_000:91_000], atol=1e-3)
@@ -41,12 +43,12 @@ def test_an_unfinished_wav_is_recovered_whole(tmp_path, declared, subtype, silen
     samples = np.c_[noise(1), noise(2)]
     samples[:silent_start] = 0
     path = write(tmp_path / "take.wav", samples, subtype=subtype)
-    expected, data = soundfile.read(path, dtype="float32")[0], bytearray(path.read_bytes())
-    at = data.index(b"data") + 4
-    data[at : at + 4], data[4:8] = (
-        declared.to_bytes(4, "little"),
-        min(declared + 36, 2**32 - 1).to_bytes(4, "little"),
-    )
+    expected, _ = soundfile.read(path, dtype="float32")
+    data = bytearray(path.read_bytes())
+    data_size_at = data.index(b"data") + 4
+    data[data_size_at : data_size_at + 4] = declared.to_bytes(4, "little")
+    riff_size = min(declared + 36, 2**32 - 1)
+    data[4:8] = riff_size.to_bytes(4, "little")
     path.write_bytes(data)
     with AudioFile(path) as file:
         np.testing.assert_array_equal(file.read(), expected)
