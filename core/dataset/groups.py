@@ -1,4 +1,4 @@
-"""Which tokens must stay on one side of a split."""
+"""Finding which tokens must stay together on one side of a split."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
@@ -8,57 +8,103 @@ import numpy as np
 
 from .token import Token
 
-_STRETCHES = 5
+_STRETCHES_PER_TAKE = 5
 
 
 class Groups(NamedTuple):
+    """The groups that a split must keep whole."""
+
     numbers: np.ndarray
     """A group number for each token."""
     single_take: tuple[str, ...]
-    """Classes mostly in one group, which was cut into stretches of time. Their figures are optimistic."""
+    """The classes that lay mostly in one group, which was cut into stretches of time. Their scores are optimistic."""
+
+
+class _Span(NamedTuple):
+    """Where a token lies. Spans sort by recording, and then by time."""
+
+    digest: str
+    start_frame: int
+    stop_frame: int
+    token_index: int
 
 
 def find_groups(tokens: Sequence[Token]) -> Groups:
-    """The operator's groups, else recordings; identical and overlapping audio is always kept together."""
+    """Group tokens by the operator's group names, or by recording where they have none.
+
+    Groups that share identical or overlapping audio are merged. If more than two thirds of a class lies in one group,
+    too little would be left to train on when that group is tested, so those tokens are regrouped by time.
+    """
     links = list(shared_audio(tokens))
-    keys: list[Hashable] = [token.group or (token.recording.digest,) for token in tokens]
-    numbers = _joined(keys, links)
-    members: dict[str, list[int]] = defaultdict(list)
+    keys = [_group_key(token) for token in tokens]
+    numbers = _number_groups(keys, links)
+
+    indices_by_label: dict[str, list[int]] = defaultdict(list)
     for index, token in enumerate(tokens):
-        members[token.label].append(index)
+        indices_by_label[token.label].append(index)
+
     single_take = []
-    for label, indices in sorted(members.items()):
-        groups, sizes = np.unique(numbers[indices], return_counts=True)
-        # With exactly half in each of two takes, either can stand for the other.
-        if sizes.max() >= 2 and sizes.max() > (len(indices) - sizes.max()) * 2:
-            take = [index for index in indices if numbers[index] == groups[sizes.argmax()]]
-            take.sort(key=lambda index: (tokens[index].recording.name, tokens[index].start))
-            for position, index in enumerate(take):
-                keys[index] = (label, position * min(_STRETCHES, len(take)) // len(take))
-            single_take += [label] if label else []
-    return Groups(_joined(keys, links), tuple(single_take))
+    for label, indices in sorted(indices_by_label.items()):
+        take = _dominant_group(indices, numbers)
+        if not take:
+            continue
+        take.sort(key=lambda index: (tokens[index].recording.name, tokens[index].start))
+        stretches = min(_STRETCHES_PER_TAKE, len(take))
+        for position, index in enumerate(take):
+            stretch = position * stretches // len(take)
+            keys[index] = ("stretch", label, stretch)
+        if label:
+            single_take.append(label)
+    return Groups(_number_groups(keys, links), tuple(single_take))
 
 
 def shared_audio(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """Pairs of indices of tokens that overlap in one recording: enough of them to connect all that do."""
-    spans = sorted((token.recording.digest, *token.span, index) for index, token in enumerate(tokens))
-    digest, reach, holder = "", 0, 0
-    for its_digest, first, last, index in spans:
-        if its_digest == digest and first < reach:
-            yield holder, index
-        if its_digest != digest or last > reach:
-            digest, reach, holder = its_digest, last, index
+    """Yield pairs of indices of tokens that overlap in the same audio.
+
+    Not every such pair is given, but any two tokens that overlap are connected by a chain of pairs.
+    """
+    spans = sorted(_Span(token.recording.digest, *token.span, index) for index, token in enumerate(tokens))
+    latest: _Span | None = None  # of this recording's spans so far, the one that ends last
+    for span in spans:
+        if latest is None or span.digest != latest.digest:
+            latest = span
+            continue
+        if span.start_frame < latest.stop_frame:
+            yield latest.token_index, span.token_index
+        if span.stop_frame > latest.stop_frame:
+            latest = span
 
 
-def _joined(keys: Sequence[Hashable], links: Sequence[tuple[int, int]]) -> np.ndarray:
-    """Number the keys, giving linked ones the same number."""
-    seen: dict[Hashable, int] = {}
-    numbers = np.array([seen.setdefault(key, len(seen)) for key in keys], np.int64)
+def _group_key(token: Token) -> Hashable:
+    if token.group:
+        return ("group", token.group)
+    return ("recording", token.recording.digest)
+
+
+def _dominant_group(indices: list[int], numbers: np.ndarray) -> list[int]:
+    """Return those of `indices` that are in a group with over two thirds of them, and at least two. It may be none."""
+    groups, sizes = np.unique(numbers[indices], return_counts=True)
+    largest_size = sizes.max()
+    others = len(indices) - largest_size
+    if largest_size < 2 or largest_size <= 2 * others:
+        return []
+    largest_group = groups[sizes.argmax()]
+    return [index for index in indices if numbers[index] == largest_group]
+
+
+def _number_groups(keys: Sequence[Hashable], links: Sequence[tuple[int, int]]) -> np.ndarray:
+    """Return a group number for each token. Tokens share a number if their keys are equal or `links` connect them."""
+    number_of_key = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    numbers = np.array([number_of_key[key] for key in keys], np.int64)
     if not links:
         return numbers
+
+    # These are imported late because most data sets have no links.
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    ends = numbers[np.array(links)]
-    graph = coo_array((np.ones(len(ends)), (ends[:, 0], ends[:, 1])), shape=(len(seen), len(seen)))
-    return connected_components(graph, directed=False)[1][numbers].astype(np.int64)
+    sources, targets = numbers[np.array(links)].T
+    key_count = len(number_of_key)
+    graph = coo_array((np.ones(len(links)), (sources, targets)), shape=(key_count, key_count))
+    _, components = connected_components(graph, directed=False)
+    return components[numbers].astype(np.int64)
