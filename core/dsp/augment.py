@@ -1,91 +1,169 @@
-"""A sound as it might have been caught elsewhere: another room, microphone, noise and cut."""
+"""Data augmentation: a sound as it might have been recorded with another room, microphone, noise and cut."""
 
 from functools import lru_cache
 
 import numpy as np
+from numpy.random import Generator
 from scipy import fft
 
 from ..audio.clip import Clip
 from .noise import power
+from .spectra import fast_fft_size
 
-Random = np.random.Generator
+_TINY_POWER = 1e-30  # keeps the gain finite for a silent background
+
+# Random frequency responses.
+_OCTAVES = 8  # below the Nyquist frequency, over which a response varies
+_CURVE_POINTS = 64  # at which a response is turned from dB into gains
+_MICROPHONE_POINTS = 8  # random levels, an octave or so apart
+_MICROPHONE_SPREAD_DB = 3
+_MICROPHONE_TAPS = 256
+
+# Random rooms.
+_ROOM_PROBABILITY = 0.5
+_REVERBERATION_SECONDS = (0.1, 0.7)  # the range of the time to decay by 60 dB
+_REVERBERATION_DB = (-20, -3)  # the range of its energy, against the direct sound's
+
+# Random cuts.
+_SHORTEST_RECUT = 256  # samples
+_DETECTOR_CUT_PROBABILITY = 0.5
+_ENVELOPE_BLOCKS = 128
+_DETECTOR_RANGE = 1e-4  # a detector's cut drops ends that have less than this share of the peak's power
+_MOST_MARGIN = 256  # samples of silence round a detector's cut
+_START_SHIFT = (-0.15, 0.05)  # the range of the share of the length that is cut; a negative share adds silence
+_END_SHIFT = (-0.15, 0.2)
+
+# Synthetic noises.
 _NOISES = 24
-_NOISE_SAMPLES = 1 << 17
-_POINTS = 8  # of a random frequency response, an octave or so apart
+_NOISE_SAMPLES = 2**17
+_NOISE_POINTS = 16  # random levels, half an octave or so apart
+_NOISE_SPREAD_DB = 4
+_MOST_NOISE_TILT_DB = 48  # from the lowest frequency down to the highest
+_HUM_EVERY = 4  # one noise in this many hums
+_HUM_BINS = (150, 600)  # the range of the fundamental, in FFT bins
+_HUM_HARMONICS = 11
+_MOST_HUM_GAIN = 60
+_FLUTTER_EVERY = 3  # one noise in this many varies in level
+_FLUTTER_POINTS_LOG2 = (2, 8)  # it passes through 4 to 256 random levels
+_FLUTTER_SPREAD_DB = 3
 
 
-def varied(clip: Clip, random: Random, snr_db: float, background: Clip | None = None) -> Clip:
-    """The noise is synthetic, unless a `background` at the clip's rate is given."""
-    samples = _coloured(clip, random)
-    level = power(samples)
-    samples = _recut(samples, random, level / 10 ** (snr_db / 10))
-    source = (
-        background.samples - background.samples.mean() if background else _noise(int(random.integers(_NOISES)))
-    )
-    noise = np.resize(np.roll(source, random.integers(len(source))), len(samples))
-    return Clip(
-        samples + noise * np.float32(np.sqrt(level / 10 ** (snr_db / 10) / (power(noise) + 1e-30))), clip.rate
-    )
+def varied(clip: Clip, random: Generator, snr_db: float, background: Clip | None = None) -> Clip:
+    """Return a randomly filtered and recut copy of the clip, with noise added at `snr_db`.
+
+    The noise is synthetic, unless a `background` at the clip's rate is given.
+    """
+    samples = _through_microphone_and_room(clip, random)
+    noise_power = power(samples) / 10 ** (snr_db / 10)
+    samples = _recut(samples, random, noise_power)
+    if background is None:
+        source = _synthetic_noise(int(random.integers(_NOISES)))
+    else:
+        source = background.samples - background.samples.mean()
+    shifted = np.roll(source, random.integers(len(source)))
+    noise = np.resize(shifted, len(samples))
+    gain = np.float32(np.sqrt(noise_power / (power(noise) + _TINY_POWER)))
+    return Clip(samples + noise * gain, clip.rate)
 
 
-def _response(decibels: np.ndarray, bins: int) -> np.ndarray:
-    """Gains through levels that are evenly spaced in log frequency, over the top eight octaves."""
-    return np.interp(
-        np.arange(bins),
-        np.geomspace(bins / 256, bins, 64),
-        10 ** (np.interp(np.linspace(0, 1, 64), np.linspace(0, 1, len(decibels)), decibels) / 20),
-    ).astype(np.float32)
+def _frequency_response(levels_db: np.ndarray, bins: int) -> np.ndarray:
+    """Return gains shaped (bins,), through levels that are evenly spaced in log frequency over the top octaves."""
+    curve_db = np.interp(np.linspace(0, 1, _CURVE_POINTS), np.linspace(0, 1, len(levels_db)), levels_db)
+    curve_bins = np.geomspace(bins / 2**_OCTAVES, bins, _CURVE_POINTS)
+    gains = np.interp(np.arange(bins), curve_bins, 10 ** (curve_db / 20))
+    return gains.astype(np.float32)
 
 
-def _coloured(clip: Clip, random: Random) -> np.ndarray:
-    """Through one impulse response: a microphone, and half of the time a room."""
-    response = fft.fftshift(np.asarray(fft.irfft(_response(random.normal(0, 3, _POINTS), 129))))
-    if random.random() < 0.5:
-        decay = min(random.uniform(0.1, 0.7), clip.duration) * clip.rate  # samples to −60 dB
-        tail = random.standard_normal(int(decay) + 1) * 10 ** (-3 * np.arange(int(decay) + 1) / decay)
-        tail *= 10 ** (random.uniform(-20, -3) / 20) / np.linalg.norm(tail)
-        tail[0] = 1
-        response = _convolved(tail, response)
-    return _convolved(clip.samples, response.astype(np.float32))[128 : 128 + len(clip.samples)]
+def _through_microphone_and_room(clip: Clip, random: Generator) -> np.ndarray:
+    """Filter the clip by a random microphone, and sometimes by a random room. Its length and timing stay."""
+    delay = _MICROPHONE_TAPS // 2
+    levels_db = random.normal(0, _MICROPHONE_SPREAD_DB, _MICROPHONE_POINTS)
+    gains = _frequency_response(levels_db, bins=_MICROPHONE_TAPS // 2 + 1)
+    impulse_response = fft.fftshift(np.asarray(fft.irfft(gains)))
+    if random.random() < _ROOM_PROBABILITY:
+        impulse_response = _convolve(_room_response(clip, random), impulse_response)
+    filtered = _convolve(clip.samples, impulse_response.astype(np.float32))
+    return filtered[delay : delay + len(clip.samples)]
 
 
-def _convolved(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    length = len(one) + len(other) - 1
-    size = fft.next_fast_len(length, real=True)
-    return np.asarray(fft.irfft(np.asarray(fft.rfft(one, size)) * np.asarray(fft.rfft(other, size)), size))[
-        :length
-    ]
+def _room_response(clip: Clip, random: Generator) -> np.ndarray:
+    """Return a unit impulse followed by noise that decays by 60 dB, within the clip's duration."""
+    decay_seconds = min(random.uniform(*_REVERBERATION_SECONDS), clip.duration)
+    decay_samples = decay_seconds * clip.rate
+    length = int(decay_samples) + 1
+    envelope = 10 ** (-3 * np.arange(length) / decay_samples)
+    response = random.standard_normal(length) * envelope
+    response *= 10 ** (random.uniform(*_REVERBERATION_DB) / 20) / np.linalg.norm(response)
+    response[0] = 1
+    return response
 
 
-def _recut(samples: np.ndarray, random: Random, noise_power: float) -> np.ndarray:
-    """Either as a detector would cut it, to where it stands above the noise, or with its edges moved."""
-    count = len(samples)
-    if count < 256:
+def _convolve(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the full linear convolution of two signals."""
+    # scipy.signal.fftconvolve does this, but importing scipy.signal would add a second to training.
+    length = len(first) + len(second) - 1
+    size = fast_fft_size(length)
+    spectrum = np.asarray(fft.rfft(first, size)) * np.asarray(fft.rfft(second, size))
+    return np.asarray(fft.irfft(spectrum, size))[:length]
+
+
+def _recut(samples: np.ndarray, random: Generator, noise_power: float) -> np.ndarray:
+    """Give the sound new ends, either as a detector would or at random."""
+    if len(samples) < _SHORTEST_RECUT:
         return samples
-    if random.random() < 0.5:
-        step = count // 128
-        levels = np.square(samples[: 128 * step]).reshape(128, step).mean(axis=1)
-        loud = np.flatnonzero(levels >= min(max(noise_power / 4, levels.max() * 1e-4), levels.max() / 4))
-        return np.pad(samples[loud[0] * step : (loud[-1] + 1) * step], min(step, 256))
+    if random.random() < _DETECTOR_CUT_PROBABILITY:
+        return _cut_like_detector(samples, noise_power)
+    return _shift_ends(samples, random)
+
+
+def _cut_like_detector(samples: np.ndarray, noise_power: float) -> np.ndarray:
+    """Keep the stretch that would show in noise of this power, with a margin of silence."""
+    block = len(samples) // _ENVELOPE_BLOCKS
+    blocks = samples[: _ENVELOPE_BLOCKS * block].reshape(_ENVELOPE_BLOCKS, block)
+    envelope = np.square(blocks).mean(axis=1)
+    peak = envelope.max()
+    threshold = max(noise_power / 4, peak * _DETECTOR_RANGE)  # 6 dB below the noise still shows
+    threshold = min(threshold, peak / 4)  # the top 6 dB are kept in any noise
+    loud = np.flatnonzero(envelope >= threshold)
+    kept = samples[loud[0] * block : (loud[-1] + 1) * block]
+    return np.pad(kept, min(block, _MOST_MARGIN))
+
+
+def _shift_ends(samples: np.ndarray, random: Generator) -> np.ndarray:
+    """Cut or pad each end at random. A cut goes at most halfway to the peak."""
+    count = len(samples)
     peak = int(np.abs(samples).argmax())
-    start, end = (round(count * random.uniform(-0.15, most)) for most in (0.05, 0.2))
-    kept = samples[min(max(start, 0), peak // 2) : max(count - max(end, 0), (peak + count) // 2 + 1)]
-    return np.pad(kept, (max(-start, 0), max(-end, 0)))
+    start_cut = round(count * random.uniform(*_START_SHIFT))
+    end_cut = round(count * random.uniform(*_END_SHIFT))
+    start = min(max(start_cut, 0), peak // 2)
+    end = max(count - max(end_cut, 0), (peak + count) // 2 + 1)
+    silence_before = max(-start_cut, 0)
+    silence_after = max(-end_cut, 0)
+    return np.pad(samples[start:end], (silence_before, silence_after))
 
 
 @lru_cache(_NOISES)
-def _noise(number: int) -> np.ndarray:
-    """Noise with a bumpy spectrum of any slope; some of it hums, and some of it flutters."""
-    random, bins = np.random.default_rng(number), _NOISE_SAMPLES // 2 + 1
-    slope = np.linspace(0, -random.uniform(0, 48), 2 * _POINTS)
-    gains = _response(slope + random.normal(0, 4, 2 * _POINTS), bins)
-    if number % 4 == 1:
-        mains = int(random.integers(150, 600))
-        gains[mains : 12 * mains : mains] *= random.uniform(0, 60, 11)
-    noise = np.asarray(fft.irfft(random.standard_normal(2 * bins).view(np.complex128) * gains))
-    if number % 3 == 0:
-        levels = random.normal(0, 3, int(2 ** random.uniform(2, 8)))
-        noise *= 10 ** (
-            np.interp(np.linspace(0, len(levels) - 1, len(noise)), np.arange(len(levels)), levels) / 20
-        )
+def _synthetic_noise(number: int) -> np.ndarray:
+    """Return one of a fixed set of noises with tilted, uneven spectra. Some of them hum, and some flutter."""
+    random = np.random.default_rng(number)
+    bins = _NOISE_SAMPLES // 2 + 1
+    tilt_db = np.linspace(0, -random.uniform(0, _MOST_NOISE_TILT_DB), _NOISE_POINTS)
+    bumps_db = random.normal(0, _NOISE_SPREAD_DB, _NOISE_POINTS)
+    gains = _frequency_response(tilt_db + bumps_db, bins)
+    if number % _HUM_EVERY == 1:
+        fundamental = int(random.integers(*_HUM_BINS))
+        harmonics = fundamental * np.arange(1, _HUM_HARMONICS + 1)
+        gains[harmonics] *= random.uniform(0, _MOST_HUM_GAIN, _HUM_HARMONICS)
+    white_spectrum = random.standard_normal(2 * bins).view(np.complex128)
+    noise = np.asarray(fft.irfft(white_spectrum * gains))
+    if number % _FLUTTER_EVERY == 0:
+        noise *= _flutter(random, len(noise))
     return noise.astype(np.float32)
+
+
+def _flutter(random: Generator, length: int) -> np.ndarray:
+    """Return a gain for each of `length` samples, which wanders at random about 1."""
+    points = int(2 ** random.uniform(*_FLUTTER_POINTS_LOG2))
+    levels_db = random.normal(0, _FLUTTER_SPREAD_DB, points)
+    curve_db = np.interp(np.linspace(0, points - 1, length), np.arange(points), levels_db)
+    return 10 ** (curve_db / 20)

@@ -1,7 +1,14 @@
 """The Itakura-Saito family of distortions between a frame and an all-pole codeword.
 
-α is the frame's residual through the codeword's filter, α_M its own least residual, and σ² the
-codeword's gain. IS = GO + G exactly.
+α is the energy of the frame's residual through the codeword's inverse filter, α_M that of its residual through its
+own, which is the least possible, and σ² is the codeword's gain.
+
+    IS, Itakura-Saito:      α/σ² − ln(α_M/σ²) − 1
+    GO, gain-optimised:     ln(α/α_M)
+    GN, gain-normalised:    α/α_M − 1
+    G, gain alone:          α/σ² − ln(α/σ²) − 1
+
+IS = GO + G exactly.
 """
 
 from typing import Literal
@@ -12,7 +19,10 @@ Measure = Literal["IS", "GO", "GN", "G"]
 
 
 def residual_weights(filters: np.ndarray) -> np.ndarray:
-    """w for each filter, such that α = w · r: w(0) = r_a(0) and w(n) = 2r_a(n), r_a(n) = Σₖ aₖaₖ₊ₙ."""
+    """Return, for each inverse filter, the w such that α = w · r for a frame with autocorrelation r.
+
+    w(0) = r_a(0) and w(n) = 2r_a(n), where r_a(n) = Σₖ aₖaₖ₊ₙ. Both arrays are shaped (codewords, order + 1).
+    """
     taps = filters.shape[1]
     weights = np.empty(filters.shape)
     for lag in range(taps):
@@ -22,7 +32,7 @@ def residual_weights(filters: np.ndarray) -> np.ndarray:
 
 
 def distortion(measure: Measure, alpha: np.ndarray, least: np.ndarray, gain: np.ndarray) -> np.ndarray:
-    """The measure for residuals α, least residuals α_M and codeword gains σ²."""
+    """Return the measure for residuals α, least residuals α_M and codeword gains σ², which broadcast together."""
     match measure:
         case "IS":
             return alpha / gain - np.log(least / gain) - 1

@@ -1,5 +1,6 @@
 """Cutting a signal into frames, and trimming the silent ones from its ends."""
 
+import math
 from typing import Literal
 
 import numpy as np
@@ -10,21 +11,25 @@ _WINDOWS = {"hamming": np.hamming, "hann": np.hanning, "blackman": np.blackman, 
 
 
 def window(name: WindowName, length: int) -> np.ndarray:
+    """Return the symmetric window of this name, shaped (length,)."""
     return _WINDOWS[name](length)
 
 
 def frame_count(samples: int, length: int, hop: int) -> int:
-    """Enough frames to cover every sample; at least one."""
-    return 1 + max(0, -(-(samples - length) // hop))
+    """Return how many frames of `length`, `hop` apart, cover every sample. There is at least one."""
+    return 1 + max(0, math.ceil((samples - length) / hop))
 
 
 def cut_frames(samples: np.ndarray, length: int, hop: int) -> np.ndarray:
-    """A read-only view of shape (frames, length). Zeros complete the last frame."""
-    missing = (frame_count(len(samples), length, hop) - 1) * hop + length - len(samples)
-    return sliding_window_view(np.pad(samples, (0, missing)) if missing else samples, length)[::hop]
+    """Return the frames as a read-only view, shaped (frames, length). Zeros complete the last frame."""
+    covered = (frame_count(len(samples), length, hop) - 1) * hop + length
+    if covered != len(samples):
+        samples = np.pad(samples, (0, covered - len(samples)))
+    return sliding_window_view(samples, length)[::hop]
 
 
 def sounding_span(energies: np.ndarray, below_peak_db: float) -> slice:
-    """From the first to the last frame that is within `below_peak_db` of the strongest."""
-    loud = np.flatnonzero(energies >= energies.max() * 10 ** (-below_peak_db / 10))
+    """Return the frames from the first to the last whose energy is within `below_peak_db` of the greatest."""
+    threshold = energies.max() * 10 ** (-below_peak_db / 10)
+    loud = np.flatnonzero(energies >= threshold)
     return slice(int(loud[0]), int(loud[-1]) + 1)

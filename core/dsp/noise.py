@@ -4,26 +4,34 @@ import numpy as np
 from scipy import fft
 
 from ..audio.clip import Clip
+from .spectra import fast_fft_size
 
-_LOWEST = 20.0  # Hz
+_LOWEST_HZ = 20.0
+_LEAST_FFT_SIZE = 256
 
 
 def shaped_noise(random: np.random.Generator, count: int, rate: int, slope: float = -1.0) -> np.ndarray:
-    """Gaussian noise of unit power from 20 Hz up, its density going as fˢˡᵒᵖᵉ: 0 is white, −1 pink, −2 brown."""
-    size = fft.next_fast_len(max(count, 256), real=True) or 0
+    """Return `count` samples of Gaussian noise of unit power, with nothing below 20 Hz.
+
+    Its power density is proportional to the frequency raised to `slope`: 0 is white, −1 pink and −2 brown.
+    """
+    size = fast_fft_size(max(count, _LEAST_FFT_SIZE))
     frequencies = fft.rfftfreq(size, 1 / rate)
-    gains = np.where(frequencies >= _LOWEST, np.maximum(frequencies, _LOWEST) ** (slope / 2), 0).astype(np.float32)
-    spectrum = random.standard_normal(2 * len(gains), np.float32).view(np.complex64) * gains
-    noise = np.asarray(fft.irfft(spectrum, size))[:count]
+    gains = (np.maximum(frequencies, _LOWEST_HZ) ** (slope / 2)).astype(np.float32)
+    gains[frequencies < _LOWEST_HZ] = 0
+    white_spectrum = random.standard_normal(2 * len(gains), np.float32).view(np.complex64)
+    noise = np.asarray(fft.irfft(white_spectrum * gains, size))[:count]
     return noise / np.sqrt(power(noise))
 
 
 def power(samples: np.ndarray) -> float:
+    """Return the mean square of the samples."""
     return float(np.square(samples, dtype=np.float64).mean())
 
 
 def in_pink_noise(clip: Clip, snr_db: float, seed: int) -> Clip:
-    """The SNR is the clip's mean power, less the digital silence at its ends, against the noise's."""
+    """Cut the digital silence from the clip's ends, and add pink noise `snr_db` below the power of the rest."""
     clip = clip.without_padding()
     noise = shaped_noise(np.random.default_rng(seed), len(clip.samples), clip.rate)
-    return Clip(clip.samples + noise * np.sqrt(power(clip.samples) / 10 ** (snr_db / 10)), clip.rate)
+    noise_power = power(clip.samples) / 10 ** (snr_db / 10)
+    return Clip(clip.samples + noise * np.sqrt(noise_power), clip.rate)

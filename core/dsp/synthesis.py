@@ -1,48 +1,71 @@
-"""Filtering through one A(z) a frame. The filter's memory carries over from frame to frame."""
+"""Inverse filtering and synthesis with one A(z) for each frame. The filter's memory carries over between frames.
+
+Throughout, `filters` holds 1, a₁…a_M and is shaped (frames, order + 1), and `edges` comes from `frame_edges`.
+"""
 
 import numpy as np
 from numba import njit
 
 from ..common.arrays import kernel_input
 
+_MOST_REFLECTION = 1 - 1e-12  # the step-down recursion divides by 1 − k²
+_UNSCALED = -1.0  # in place of a frame's power: leave its excitation as it is
+_MOST_RINGING = 4  # times a frame's wanted energy; a loud frame must not ring on through a quiet one
+
 
 def frame_edges(frames: int, length: int, hop: int, samples: int) -> np.ndarray:
-    """Each frame's filter serves the `hop` samples at its middle; the first and last reach the ends."""
-    return np.r_[0, np.minimum(np.arange(1, frames) * hop + (length - hop) // 2, samples), samples].astype(
-        np.int64
-    )
+    """Return the samples at which the filter changes, from 0 to `samples`, shaped (frames + 1,).
+
+    Each frame's filter serves the `hop` samples at the frame's middle; the first and last reach the ends.
+    """
+    inner_edges = np.arange(1, frames) * hop + (length - hop) // 2
+    return np.concatenate([[0], np.minimum(inner_edges, samples), [samples]]).astype(np.int64)
 
 
 def residual(samples: np.ndarray, filters: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """e(n) = Σ aₖx(n − k)."""
-    own, result = np.repeat(np.arange(len(filters)), np.diff(edges)), samples.astype(np.float64)
+    """Return the prediction error e(n) = Σ aₖx(n − k), shaped like `samples`."""
+    frame_of_sample = np.repeat(np.arange(len(filters)), np.diff(edges))
+    error = samples.astype(np.float64)
     for lag in range(1, min(filters.shape[1], len(samples))):
-        result[lag:] += filters[own[lag:], lag] * samples[:-lag]
-    return result
+        error[lag:] += filters[frame_of_sample[lag:], lag] * samples[:-lag]
+    return error
 
 
 def synthesise(
     excitation: np.ndarray, filters: np.ndarray, edges: np.ndarray, powers: np.ndarray | None = None
 ) -> np.ndarray:
-    """The excitation through 1/A(z). With `powers`, it is scaled so that each frame comes out at that mean power."""
-    output = np.zeros(len(excitation) + filters.shape[1])
-    wanted = np.full(len(filters), -1.0) if powers is None else powers
-    excitation, filters, wanted = (kernel_input(array, np.float64) for array in (excitation, filters, wanted))
-    _synthesise(excitation, filters, wanted, kernel_input(edges, np.int64), output)
-    return output[filters.shape[1] :]
+    """Return the excitation filtered by 1/A(z).
+
+    With `powers`, shaped (frames,), the excitation is scaled so that each frame comes out at that mean power.
+    """
+    taps = filters.shape[1]
+    if powers is None:
+        powers = np.full(len(filters), _UNSCALED)
+    output = np.zeros(taps + len(excitation))
+    _synthesise(
+        kernel_input(excitation, np.float64),
+        kernel_input(filters, np.float64),
+        kernel_input(powers, np.float64),
+        kernel_input(edges, np.int64),
+        output,
+    )
+    return output[taps:]
 
 
 def reflection_coefficients(filters: np.ndarray) -> np.ndarray:
-    """By the step-down recursion, which undoes Levinson's."""
-    a, reflection = filters[:, 1:], np.empty((len(filters), filters.shape[1] - 1))
-    for order in range(a.shape[1], 0, -1):
-        reflection[:, order - 1] = k = a[:, -1].clip(-1 + 1e-12, 1 - 1e-12)
-        a = (a[:, :-1] - k[:, None] * a[:, :-1][:, ::-1]) / (1 - k**2)[:, None]
+    """Return k₁…k_M, shaped (frames, order), by the step-down recursion, which undoes Levinson's."""
+    coefficients = filters[:, 1:]
+    reflection = np.empty(coefficients.shape)
+    for order in range(coefficients.shape[1], 0, -1):
+        last = coefficients[:, -1].clip(-_MOST_REFLECTION, _MOST_REFLECTION)
+        reflection[:, order - 1] = last
+        others = coefficients[:, :-1]
+        coefficients = (others - last[:, None] * others[:, ::-1]) / (1 - last**2)[:, None]
     return reflection
 
 
 def power_gains(filters: np.ndarray) -> np.ndarray:
-    """The power that 1/A(z) gives for white noise of unit power."""
+    """Return the power that each 1/A(z) gives for white noise of unit power, shaped (frames,)."""
     return 1 / np.prod(1 - reflection_coefficients(filters) ** 2, axis=1)
 
 
@@ -50,25 +73,49 @@ def power_gains(filters: np.ndarray) -> np.ndarray:
 def _synthesise(
     excitation: np.ndarray, filters: np.ndarray, powers: np.ndarray, edges: np.ndarray, output: np.ndarray
 ) -> None:
-    """A frame is the ringing of the last plus a gain times its own response, so its power is quadratic in that gain."""
+    """Run the all-pole synthesis filter, with each frame's gain chosen to give its wanted power.
+
+    A frame's output is the ringing of earlier frames (the zero-input response) plus a gain times the response to
+    its own excitation (the zero-state response). Its energy is therefore quadratic in the gain.
+
+    excitation: (samples,).
+    filters: (frames, taps).
+    powers: (frames,), the wanted mean powers; a negative one means a gain of 1.
+    edges: (frames + 1,).
+    output: (taps + samples,), zeros on entry; written after the first `taps`, which are the initial memory.
+    """
     taps = filters.shape[1]
-    driven = np.zeros(taps + (edges[1:] - edges[:-1]).max())
+    longest_frame = (edges[1:] - edges[:-1]).max()
+    zero_state = np.zeros(taps + longest_frame)
     for frame in range(len(filters)):
-        first, count = edges[frame], edges[frame + 1] - edges[frame]
-        own = cross = ringing = 0.0
+        first = edges[frame]
+        count = edges[frame + 1] - first
+        driven_energy = 0.0
+        cross_energy = 0.0
+        ringing_energy = 0.0
         for n in range(count):
-            fresh, carried = excitation[first + n], 0.0
+            driven = excitation[first + n]
+            ringing = 0.0
             for lag in range(1, taps):
-                fresh -= filters[frame, lag] * driven[taps + n - lag]
-                carried -= filters[frame, lag] * output[taps + first + n - lag]
-            driven[taps + n], output[taps + first + n] = fresh, carried
-            own, cross, ringing = own + fresh * fresh, cross + fresh * carried, ringing + carried * carried
-        gain, kept = 1.0, 1.0
-        if powers[frame] >= 0 and own > 0:
-            wanted = powers[frame] * count
-            if ringing > 4 * wanted:  # a loud frame must not ring on through a quiet one
-                kept = np.sqrt(4 * wanted / ringing)
-                cross, ringing = kept * cross, 4 * wanted
-            gain = (np.sqrt(cross * cross + own * max(wanted - ringing, 0.0)) - cross) / own
+                driven -= filters[frame, lag] * zero_state[taps + n - lag]
+                ringing -= filters[frame, lag] * output[taps + first + n - lag]
+            zero_state[taps + n] = driven
+            output[taps + first + n] = ringing
+            driven_energy += driven * driven
+            cross_energy += driven * ringing
+            ringing_energy += ringing * ringing
+
+        gain = 1.0
+        ringing_gain = 1.0
+        if powers[frame] >= 0 and driven_energy > 0:
+            wanted_energy = powers[frame] * count
+            if ringing_energy > _MOST_RINGING * wanted_energy:
+                ringing_gain = np.sqrt(_MOST_RINGING * wanted_energy / ringing_energy)
+                cross_energy *= ringing_gain
+                ringing_energy = _MOST_RINGING * wanted_energy
+            # The gain g is the greater root of driven_energy · g² + 2 · cross_energy · g = missing_energy.
+            missing_energy = max(wanted_energy - ringing_energy, 0.0)
+            discriminant = cross_energy * cross_energy + driven_energy * missing_energy
+            gain = (np.sqrt(discriminant) - cross_energy) / driven_energy
         for n in range(count):
-            output[taps + first + n] = kept * output[taps + first + n] + gain * driven[taps + n]
+            output[taps + first + n] = ringing_gain * output[taps + first + n] + gain * zero_state[taps + n]

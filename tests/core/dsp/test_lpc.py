@@ -9,23 +9,35 @@ from earmark.core.dsp.lpc_front_end import LpcSettings, sounding_frames
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import solve_toeplitz
-from scipy.signal import freqz, lfilter
+from scipy.signal import freqz, lfilter, unit_impulse
 from support.sounds import noise, tone
 
 seeds = st.integers(0, 2**31)
 
 
 def coloured(seed, length):
+    """Return noise through one random resonance, at a random level."""
     random = np.random.default_rng(seed)
     pole = random.uniform(0, 0.9) * np.exp(1j * random.uniform(0, np.pi))
-    return lfilter([random.lognormal()], np.poly([pole, pole.conjugate()]), random.standard_normal(length)).astype(
-        np.float32
-    )
+    gain = random.lognormal()
+    white = random.standard_normal(length)
+    return lfilter([gain], np.poly([pole, pole.conjugate()]), white).astype(np.float32)
+
+
+def random_model(seed, order):
+    return levinson(autocorrelate(coloured(seed, 64), np.hamming(64), 64, order))
+
+
+def model_power(model):
+    """Return the power spectrum of a single frame's model, finely sampled."""
+    return 10 ** (model_spectrum(model.filters, model.residual, 2**15)[0] / 10)
 
 
 @given(seeds, st.integers(1, 30), st.integers(32, 100), st.integers(1, 100), st.integers(1, 3_000))
 def test_autocorrelation_and_levinson_match_numpy_and_scipy(seed, order, frame, hop, length):
-    samples, window, hop = coloured(seed, length), np.hamming(frame), min(hop, frame)
+    samples = coloured(seed, length)
+    window = np.hamming(frame)
+    hop = min(hop, frame)
     found = levinson(autocorrelate(samples, window, hop, order))
     frames = cut_frames(samples, frame, hop) * window
     assert len(found) == len(frames)
@@ -36,9 +48,8 @@ def test_autocorrelation_and_levinson_match_numpy_and_scipy(seed, order, frame, 
         np.testing.assert_allclose(found.filters[row], np.r_[1, a], atol=1e-7)
         assert found.residual[row] == pytest.approx(r[0] + a @ r[1:])
         for m in (1, order):
-            assert found.reflection[row, m - 1] == pytest.approx(
-                solve_toeplitz(r[:m], -r[1 : m + 1])[-1], abs=1e-7
-            )
+            lower_order_filter = solve_toeplitz(r[:m], -r[1 : m + 1])
+            assert found.reflection[row, m - 1] == pytest.approx(lower_order_filter[-1], abs=1e-7)
         assert found.normalised_residuals()[row, -1] == pytest.approx(found.residual[row] / r[0])
 
 
@@ -47,28 +58,25 @@ def test_a_known_filter_is_recovered_with_its_spectrum_and_flatness():
     samples = lfilter([1], a, noise(seconds=4, level=1))
     found = levinson(autocorrelate(samples, np.ones(len(samples)), 1, 2))
     np.testing.assert_allclose(found.filters[0], a, atol=0.01)
-    response = freqz([found.residual[0] ** 0.5], found.filters[0], 257, include_nyquist=True)[1]
+    _, response = freqz([found.residual[0] ** 0.5], found.filters[0], 257, include_nyquist=True)
     np.testing.assert_allclose(model_spectrum(found.filters, found.residual, 512)[0], 20 * np.log10(abs(response)))
-    impulse_response = lfilter([1], a, np.eye(1, 256)[0])
+    impulse_response = lfilter([1], a, unit_impulse(256))
     assert flatness(impulse_response) == pytest.approx(-10 * np.log10((impulse_response**2).sum()), abs=1e-6)
 
 
-@pytest.mark.parametrize("samples", [np.zeros(640), np.ones(640), tone(seconds=0.04), np.eye(1, 640)[0] * 1e-30])
+@pytest.mark.parametrize("samples", [np.zeros(640), np.ones(640), tone(seconds=0.04), unit_impulse(640) * 1e-30])
 def test_degenerate_frames_give_stable_finite_models(samples):
     found = levinson(autocorrelate(samples, np.blackman(320), 320, 24))
-    assert np.isfinite(found.filters).all() and (found.residual > 0).all() and (abs(found.reflection) < 1).all()
+    assert np.isfinite(found.filters).all()
+    assert (found.residual > 0).all()
+    assert (abs(found.reflection) < 1).all()
 
 
 @given(seeds, st.integers(1, 10))
 def test_each_measure_is_its_spectral_integral(seed, order):
-    frame, word = (levinson(autocorrelate(coloured(seed + n, 64), np.hamming(64), 64, order)) for n in (0, 1))
-    ratio = 10 ** (
-        (
-            model_spectrum(frame.filters, frame.residual, 1 << 15)
-            - model_spectrum(word.filters, word.residual, 1 << 15)
-        )[0]
-        / 10
-    )
+    frame = random_model(seed, order)
+    word = random_model(seed + 1, order)
+    ratio = model_power(frame) / model_power(word)
 
     def mean(values):
         return np.trapezoid(values) / (len(values) - 1)
