@@ -15,6 +15,7 @@ constraints = st.sampled_from(["SC1", "SC2"])
 
 
 def problem(seed, states, constraint, lengths):
+    """Return a random model of four symbols, and random sequences of these lengths."""
     random = np.random.default_rng(seed)
     symbols = [random.integers(0, 4, length) for length in lengths]
     model = first_estimate(Sequences(symbols), states, 4, constraint)
@@ -23,6 +24,7 @@ def problem(seed, states, constraint, lengths):
 
 
 def every_path(model, symbols):
+    """Yield each state path, with the joint probability of it and the symbols."""
     for path in map(list, product(range(model.states), repeat=len(symbols))):
         steps = model.transitions[path[:-1], path[1:]].prod() * model.emissions[path, symbols].prod()
         yield path, model.initial[path[0]] * steps * model.final[path[-1]]
@@ -31,10 +33,13 @@ def every_path(model, symbols):
 @given(st.integers(0, 999), constraints)
 def test_one_pass_and_viterbi_match_brute_force_over_all_paths(seed, constraint):
     model, sequences = problem(seed, 3, constraint, [4, 5, 3, 5])
-    moved, emitted, likelihood = np.zeros((3, 3)), np.zeros((3, 4)), 0
+    moved = np.zeros((3, 3))
+    emitted = np.zeros((3, 4))
+    likelihood = 0
     for symbols, score in zip(sequences, viterbi_scores(model, Sequences(sequences)), strict=True):
         paths = list(every_path(model, symbols))
-        total, best = sum(chance for _, chance in paths), max(chance for _, chance in paths)
+        total = sum(chance for _, chance in paths)
+        best = max(chance for _, chance in paths)
         likelihood += np.log(total)
         for path, chance in paths:
             np.add.at(moved, (path[:-1], path[1:]), chance / total)
@@ -43,7 +48,8 @@ def test_one_pass_and_viterbi_match_brute_force_over_all_paths(seed, constraint)
         assert score == pytest.approx(np.log(best)) == found
         assert next(chance for other, chance in paths if other == path.tolist()) == pytest.approx(best)
     trained = baum_welch(model, Sequences(sequences), passes=1)
-    assert trained.log_likelihoods == [pytest.approx(likelihood)] and not trained.converged
+    assert trained.log_likelihoods == [pytest.approx(likelihood)]
+    assert not trained.converged
     np.testing.assert_allclose(trained.model.transitions, normalised(moved), atol=1e-12)
     np.testing.assert_allclose(trained.model.emissions, normalised(emitted), atol=1e-12)
 
@@ -54,10 +60,12 @@ def test_many_passes_and_viterbi_match_hmmlearn(seed, states, constraint):
     model, sequences = problem(seed, states, constraint, lengths)
     model = dataclasses.replace(model, final=np.ones(states))  # hmmlearn lets a path end anywhere
     peer = CategoricalHMM(states, n_iter=4, tol=-np.inf, init_params="", n_features=4, implementation="scaling")
-    peer.startprob_, peer.transmat_, peer.emissionprob_ = model.initial, model.transitions, model.emissions
+    peer.startprob_ = model.initial
+    peer.transmat_ = model.transitions
+    peer.emissionprob_ = model.emissions
     assert viterbi_path(model, sequences[1])[0] == pytest.approx(peer.decode(sequences[1][:, None])[0])
     peer.fit(np.concatenate(sequences)[:, None], lengths)
-    trained = baum_welch(model, Sequences(sequences), 4, -np.inf)
+    trained = baum_welch(model, Sequences(sequences), passes=4, tolerance=-np.inf)
     np.testing.assert_allclose(trained.log_likelihoods, list(peer.monitor_.history))
     np.testing.assert_allclose(trained.model.transitions, peer.transmat_, atol=1e-8)
     np.testing.assert_allclose(trained.model.emissions, peer.emissionprob_, atol=1e-8)
@@ -66,9 +74,12 @@ def test_many_passes_and_viterbi_match_hmmlearn(seed, states, constraint):
 def test_a_long_sequence_does_not_underflow_and_ends_in_the_last_state():
     symbols = np.repeat([2, 0, 1, 0], 10_000)
     trained = baum_welch(first_estimate(Sequences([symbols]), 5, 4, "SC2"), Sequences([symbols]), floor=1e-4)
-    assert np.isfinite(trained.log_likelihoods).all() and trained.log_likelihoods[-1] > trained.log_likelihoods[0]
+    assert np.isfinite(trained.log_likelihoods).all()
+    assert trained.log_likelihoods[-1] > trained.log_likelihoods[0]
     score, path = viterbi_path(trained.model, np.full(50, 3))  # a symbol that training never saw
-    assert np.isfinite(score) and (path[0], path[-1]) == (0, 4) and set(np.diff(path)) == {0, 1}
+    assert np.isfinite(score)
+    assert (path[0], path[-1]) == (0, 4)
+    assert set(np.diff(path)) == {0, 1}
 
 
 def test_a_short_sequence_is_impossible_until_it_is_stretched():

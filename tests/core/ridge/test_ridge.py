@@ -9,21 +9,22 @@ from sklearn.kernel_ridge import KernelRidge
 
 
 def problem(seed, count):
+    """Return random rows, targets and groups. There are always at least two groups."""
     random = np.random.default_rng(seed)
-    return (
-        random.normal(0, 0.3, (count, 12)).astype("f"),
-        random.normal(size=(count, 3)),
-        np.r_[0, 1, random.integers(0, 6, count - 2)],
-    )
+    rows = random.normal(0, 0.3, (count, 12)).astype(np.float32)
+    targets = random.normal(size=(count, 3))
+    groups = np.r_[0, 1, random.integers(0, 6, count - 2)]
+    return rows, targets, groups
 
 
 def peer(rows, targets):
-    return KernelRidge(alpha=PENALTY, kernel="rbf", gamma=1 / WIDTH).fit(rows.astype("d"), targets)
+    return KernelRidge(alpha=PENALTY, kernel="rbf", gamma=1 / WIDTH).fit(rows.astype(np.float64), targets)
 
 
 @given(st.integers(0, 999), st.lists(st.integers(1, 39), max_size=4))
 def test_growing_and_leaving_out_match_scikit_learns_refits(seed, cuts):
-    (rows, targets, groups), ridge = problem(seed, 40), ExactRidge(12)
+    rows, targets, groups = problem(seed, 40)
+    ridge = ExactRidge(12)
     for part in np.split(rows, sorted(cuts)):
         ridge.extend(part)
     weights = ridge.solve(targets)
@@ -39,15 +40,17 @@ def test_growing_and_leaving_out_match_scikit_learns_refits(seed, cuts):
 
 def test_the_sketch_matches_brute_force_over_its_centres():
     rows, targets, groups = problem(0, 300)
-    groups[:150], chosen = 9, np.arange(0, 300, 5)
-    sketch = SketchedRidge(rows, Scaler(np.zeros(12, "f"), np.ones(12, "f")), chosen, SILENT)
-    across = kernel(distances(rows, rows[chosen])).astype("d")
+    groups[:150] = 9  # a group with more rows than there are centres
+    chosen = np.arange(0, 300, 5)
+    unscaled = Scaler(mean=np.zeros(12, np.float32), scale=np.ones(12, np.float32))
+    sketch = SketchedRidge(rows, unscaled, chosen, SILENT)
+    across = kernel(distances(rows, rows[chosen])).astype(np.float64)
+    penalty = PENALTY * (across[chosen] + 1e-3 * np.eye(len(chosen)))
 
     def brute(kept):
-        return across @ np.linalg.solve(
-            across[kept].T @ across[kept] + PENALTY * (across[chosen] + 1e-3 * np.eye(60)),
-            across[kept].T @ targets[kept],
-        )
+        """Return every row's prediction after training on the kept rows."""
+        weights = np.linalg.solve(across[kept].T @ across[kept] + penalty, across[kept].T @ targets[kept])
+        return across @ weights
 
     np.testing.assert_allclose(across @ sketch.solve(targets), brute(groups >= 0), atol=0.01)
     held, _ = sketch.held_out(targets, None, groups, np.arange(300))

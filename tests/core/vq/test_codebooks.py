@@ -12,17 +12,19 @@ from scipy.stats import entropy
 
 
 def frames(seed, count=300, order=4):
+    """Return the models of noise frames with random tilts and levels."""
     random = np.random.default_rng(seed)
     white = random.standard_normal((count, 65))
-    samples = (white[:, 1:] + random.uniform(-1, 1, (count, 1)) * white[:, :-1]) * random.lognormal(
-        0, 2, (count, 1)
-    )
+    tilts = random.uniform(-1, 1, (count, 1))
+    levels = random.lognormal(0, 2, (count, 1))
+    samples = (white[:, 1:] + tilts * white[:, :-1]) * levels
     return levinson(autocorrelate(samples.ravel(), np.hamming(64), 64, order))
 
 
 @given(st.integers(0, 999), st.sampled_from(["IS", "GO", "GN"]), st.integers(1, 12))
 def test_search_finds_what_brute_force_finds(seed, measure, order):
-    codebook, tested = design(frames(seed, order=order), "IS", 3).codebooks[-1], frames(seed + 1, 270, order)
+    codebook = design(frames(seed, order=order), "IS", 3).codebooks[-1]
+    tested = frames(seed + 1, 270, order)
     alpha = np.array(
         [np.einsum("ci,ij,cj->c", codebook.filters, toeplitz(r), codebook.filters) for r in tested.autocorrelation]
     )
@@ -38,14 +40,17 @@ def test_lbg_distortion_never_rises(seed, measure, count):
     codebooks, history = design(training, "GO" if measure == "GO" else "IS", 5)
     by_rate = [codebook.quantise(training, measure).distortion.mean() for codebook in codebooks]
     assert [len(codebook) for codebook in codebooks] == [1, 2, 4, 8, 16, 32]
-    assert (np.diff(history) <= 1e-9).all() and (np.diff(by_rate) <= 1e-9).all()
+    assert (np.diff(history) <= 1e-9).all()
+    assert (np.diff(by_rate) <= 1e-9).all()
     assert by_rate[-1] < (0.5 * by_rate[0] if count == 300 else 1e-6)
 
 
 def test_centroids_are_the_closed_forms():
     training = frames(0)
-    r, alpha = training.autocorrelation, training.residual
-    standard, shape = (design(training, measure, 0).codebooks[0] for measure in ("IS", "GO"))
+    r = training.autocorrelation
+    alpha = training.residual
+    standard = design(training, "IS", 0).codebooks[0]
+    shape = design(training, "GO", 0).codebooks[0]
     np.testing.assert_allclose(standard.filters, levinson(r.mean(axis=0)[None]).filters)
     np.testing.assert_allclose(shape.filters, levinson((r / alpha[:, None]).mean(axis=0)[None]).filters)
     assert shape.gains[0] == pytest.approx(shape.quantise(training, "GO").residual.mean())
@@ -61,7 +66,8 @@ def test_a_product_codes_two_distortions_sum_to_itakura_saito():
 
 
 def test_usage_is_counted_token_by_token():
-    indices, starts = np.random.default_rng(0).integers(0, 8, 100), np.array([0, 1, 40])
+    indices = np.random.default_rng(0).integers(0, 8, 100)
+    starts = np.array([0, 1, 40])
     tokens = np.split(indices, starts[1:])
     np.testing.assert_allclose(
         entropies(indices, starts), [entropy(np.bincount(token), base=2) for token in tokens]
