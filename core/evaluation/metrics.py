@@ -1,4 +1,7 @@
-"""Figures computed from true and predicted classes."""
+"""Figures computed from true and predicted classes.
+
+scikit-learn and scipy.stats have these too, but each takes about a second to import, and start-up loads this module.
+"""
 
 from statistics import NormalDist
 from typing import NamedTuple
@@ -7,6 +10,8 @@ import numpy as np
 
 
 class ClassFigures(NamedTuple):
+    """Each class's precision, recall and F1 score, from 0 to 1, and its number of tested tokens."""
+
     precision: np.ndarray
     recall: np.ndarray
     f1: np.ndarray
@@ -14,27 +19,42 @@ class ClassFigures(NamedTuple):
 
 
 def confusion_matrix(truth: np.ndarray, predicted: np.ndarray, classes: int) -> np.ndarray:
-    """Counts, indexed [true class, predicted class]."""
-    return np.bincount(truth * classes + predicted, minlength=classes**2).reshape(classes, classes)
+    """Return the number of tokens with each pair of class indices, indexed [true class, predicted class]."""
+    cells = truth * classes + predicted
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
 
 
 def class_figures(confusion: np.ndarray) -> ClassFigures:
-    """A figure with nothing to divide by is 0."""
-    right, support, chosen = np.diag(confusion), confusion.sum(axis=1), confusion.sum(axis=0)
-    f1 = 2 * right / np.maximum(support + chosen, 1)
-    return ClassFigures(right / np.maximum(chosen, 1), right / np.maximum(support, 1), f1, support)
+    """Return each class's figures from a confusion matrix. A figure whose denominator is zero is given as 0."""
+    right = np.diag(confusion)
+    support = confusion.sum(axis=1)
+    predicted = confusion.sum(axis=0)
+    return ClassFigures(
+        precision=right / np.maximum(predicted, 1),
+        recall=right / np.maximum(support, 1),
+        f1=2 * right / np.maximum(support + predicted, 1),
+        support=support,
+    )
 
 
 def wilson_interval(right: int, total: int, level: float = 0.95) -> tuple[float, float]:
+    """Return the ends of Wilson's score interval for the proportion `right / total`, at this confidence level."""
     z = NormalDist().inv_cdf((1 + level) / 2)
-    centre = (right + z * z / 2) / (total + z * z)
-    spread = z * (right * (total - right) / total + z * z / 4) ** 0.5 / (total + z * z)
-    return max(centre - spread, 0.0), min(centre + spread, 1.0)
+    z_squared = z * z
+    wrong = total - right
+    centre = (right + z_squared / 2) / (total + z_squared)
+    half_width = z * (right * wrong / total + z_squared / 4) ** 0.5 / (total + z_squared)
+    return max(centre - half_width, 0.0), min(centre + half_width, 1.0)
 
 
 def mcnemar_p(right: np.ndarray, other_right: np.ndarray) -> float:
-    """Exact and two-sided: of the tokens on which two methods disagree, could so uneven a share be chance?"""
-    from scipy.special import bdtr
+    """Return the p-value of McNemar's exact two-sided test that two methods are equally accurate.
 
-    one, other = int((right & ~other_right).sum()), int((~right & other_right).sum())
-    return min(2 * float(bdtr(min(one, other), one + other, 0.5)), 1.0)
+    Each boolean array says which of the same tokens one of the methods got right.
+    """
+    from scipy.special import bdtr as binomial_cdf
+
+    only_first = int((right & ~other_right).sum())
+    only_second = int((~right & other_right).sum())
+    tail = float(binomial_cdf(min(only_first, only_second), only_first + only_second, 0.5))
+    return min(2 * tail, 1.0)
