@@ -1,1 +1,1 @@
-"""What runs, comparisons and studies show, and that as HTML and CSV."""
+"""Reports of runs, comparisons and studies, and their saving as HTML and CSV."""

@@ -1,1 +1,1 @@
-"""The two papers, repeated on any tokens."""
+"""The experiments of two papers, by Woodard and by Cowling and Sitte, repeated on any labelled tokens."""

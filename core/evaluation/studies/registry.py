@@ -1,19 +1,28 @@
-"""The studies by name."""
+"""Running a study by its name."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from ...common.progress import SILENT, Progress
 from ...dataset.cache import FeatureCache
 from ...dataset.token import Token
-from ..reports.parts import Report
+from ..reports.parts import Part, Report
 from .cowling import cowling_study
 from .woodard import woodard_study
 
 StudyName = Literal["woodard", "cowling"]
+
+
+class _Study(NamedTuple):
+    """A study's title, and the function that yields its parts as they are computed, with the conclusions last."""
+
+    title: str
+    run: Callable[[Sequence[Token], int, FeatureCache, list[str], Progress], Iterator[Part]]
+
+
 _STUDIES = {
-    "woodard": ("Woodard's study: LPC, VQ and HMMs", woodard_study),
-    "cowling": ("Cowling and Sitte's study: LVQ and MLP", cowling_study),
+    "woodard": _Study("Woodard's study: LPC, VQ and HMMs", woodard_study),
+    "cowling": _Study("Cowling and Sitte's study: LVQ and MLP", cowling_study),
 }
 
 
@@ -24,12 +33,57 @@ def run_study(
     cache: FeatureCache | None = None,
     problems: list[str] | None = None,
     progress: Progress = SILENT,
-    so_far: Callable[[Report], object] = lambda report: None,
+    so_far: Callable[[Report], object] | None = None,
 ) -> Report:
-    """`so_far` is called as each part is ready. The conclusions come last, and are then put first."""
-    (title, study), parts = _STUDIES[name], []
-    title += " (synthetic sounds)" * any(token.recording.synthetic for token in tokens)
-    for part in study(tokens, seed, cache or FeatureCache(), [] if problems is None else problems, progress):
+    """Repeat a paper's experiments on some tokens, and report which of its conclusions hold for them.
+
+    Parameters
+    ----------
+    name : {"woodard", "cowling"}
+        Woodard's study of LPC, VQ and HMMs, or Cowling and Sitte's comparison of LVQ with an MLP.
+    tokens : sequence of Token
+        Labelled tokens of at least two classes. Unlabelled ones are ignored.
+    seed : int
+        Decides Woodard's split into halves, or which six tokens of each class Cowling and Sitte's study uses.
+    cache : FeatureCache, optional
+        Features that are already known. New ones are added to it.
+    problems : list of str, optional
+        A message is appended to this list for each token that is left out because it cannot be analysed.
+    progress : Progress, optional
+        Receives the progress, and can cancel the study.
+    so_far : callable, optional
+        Called each time that a table or figure is ready, with a report of the parts that are ready.
+
+    Returns
+    -------
+    Report
+        The table of conclusions, followed by the paper's tables and figures. `save_report` writes them to a folder.
+
+    Raises
+    ------
+    EarmarkError
+        If fewer than two classes have usable tokens, or no token can be held out for testing.
+
+    Examples
+    --------
+    >>> report = em.run_study("woodard", em.load("sounds").tokens)
+    >>> conclusions = report.parts[0]
+    >>> conclusions.header
+    ['Verdict', 'Conclusion', 'Evidence']
+    """
+    study = _STUDIES[name]
+    title = study.title
+    if any(token.recording.synthetic for token in tokens):
+        title += " (synthetic sounds)"
+    if cache is None:
+        cache = FeatureCache()
+    if problems is None:
+        problems = []
+
+    parts: list[Part] = []
+    for part in study.run(tokens, seed, cache, problems, progress):
         parts.append(part)
-        so_far(Report(title, list(parts)))
-    return Report(title, [parts[-1], *parts[:-1]])
+        if so_far is not None:
+            so_far(Report(title, list(parts)))
+    *experiments, conclusions = parts
+    return Report(title, [conclusions, *experiments])
