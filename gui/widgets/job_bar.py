@@ -9,42 +9,56 @@ from ...core.common.words import clock
 from ..jobs import Job, JobRunner
 from .controls import Tool, described, row, squeezable, text
 
+_BAR_STEPS = 1000
+_UPDATE_INTERVAL_MS = 100
+# The time left is estimated only once a job has run this long and come this far.
+_ESTIMATE_AFTER_SECONDS = 3
+_ESTIMATE_AFTER_FRACTION = 0.01
+
 
 class JobBar(QWidget):
+    """Shows the newest job that has a title, in one lane or by default in any. It hides while there is none."""
+
     def __init__(self, jobs: JobRunner, lane: str = "") -> None:
-        """It shows the job of one lane, or the newest of any."""
         super().__init__()
-        self._jobs, self._lane = jobs, lane
-        self._words = squeezable(text(role="muted"))
-        self._bar = described(QProgressBar(maximum=1000, textVisible=False), "Progress")
+        self._jobs = jobs
+        self._lane = lane
+        self._status = squeezable(text(role="muted"))
+        self._bar = described(QProgressBar(maximum=_BAR_STEPS, textVisible=False), "Progress")
         self._bar.setFixedWidth(72 if lane else 160)
-        self.cancel = Tool("close-circle-outline", "Cancel", self._cancel)
-        self._timer = QTimer(self, interval=100)
+        self.cancel = Tool("close-circle-outline", "Cancel", self._cancel_newest)
+        self._timer = QTimer(self, interval=_UPDATE_INTERVAL_MS)
         self._timer.timeout.connect(self._update)
-        self.setLayout(row(self._bar, self.cancel, (self._words, 1), spacing=4))
+        self.setLayout(row(self._bar, self.cancel, (self._status, 1), spacing=4))
         jobs.changed.connect(self._update)
         self.hide()
 
-    def _running(self) -> list[Job]:
-        jobs = self._jobs.active
-        return [job for job in jobs if job.title and self._lane in ("", job.lane) and not job.progress.cancelled]
+    def _running_jobs(self) -> list[Job]:
+        """Return the jobs that this bar may show, oldest first."""
+        jobs = [job for job in self._jobs.active if job.title and not job.progress.cancelled]
+        if self._lane:
+            return [job for job in jobs if job.lane == self._lane]
+        return jobs
 
-    def _cancel(self) -> None:
-        chosen = self._running()[-1:]
-        self._jobs.cancel_where(lambda job: job in chosen)
+    def _cancel_newest(self) -> None:
+        running = self._running_jobs()
+        if running:
+            self._jobs.cancel_where(lambda job: job is running[-1])
 
     def _update(self) -> None:
-        running = self._running()
+        running = self._running_jobs()
         self.setVisible(bool(running))
         if not running:
             self._timer.stop()
             return
-        job, elapsed = running[-1], time.monotonic() - running[-1].began
-        words = [job.detail or job.title]
-        if elapsed > 3 and job.fraction > 0.01:
-            words.append(f"about {clock(elapsed / job.fraction - elapsed)} left")
+        job = running[-1]
+        phrases = [job.detail or job.title]
+        elapsed = time.monotonic() - job.began
+        if elapsed > _ESTIMATE_AFTER_SECONDS and job.fraction > _ESTIMATE_AFTER_FRACTION:
+            remaining = elapsed / job.fraction - elapsed
+            phrases.append(f"about {clock(remaining)} left")
         if len(running) > 1:
-            words.append(f"{len(running) - 1} more running")
-        self._words.setText(" · ".join(words))
-        self._bar.setValue(round(1000 * job.fraction))
+            phrases.append(f"{len(running) - 1} more running")
+        self._status.setText(" · ".join(phrases))
+        self._bar.setValue(round(_BAR_STEPS * job.fraction))
         self._timer.start()

@@ -1,6 +1,7 @@
 """A table of any rows. Only the visible cells are ever computed, so its length does not matter."""
 
 from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from PySide6.QtCore import (
@@ -13,40 +14,54 @@ from PySide6.QtCore import (
     QRect,
     Qt,
     Signal,
-)  # fmt: skip
+)
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QToolTip
 
-from ..theme import SERIES, faded, theme
+from ..theme import BLUE, faded, theme
 from .controls import plain_tip
 
 T = TypeVar("T")
 Index = QModelIndex | QPersistentModelIndex
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MAX_CELL_CHARACTERS = 300  # longer text is cut before it is measured
+_MAX_SHADE_OPACITY = 0.6
+_MEASURED_ROWS = 200  # a grid's columns are fitted to this many of its first rows
+# Sizes in pixels.
 _ROW_HEIGHT = 24
+_CELL_PADDING = 6
+_GRID_COLUMN_PADDING = 20
+_MAX_GRID_COLUMN_WIDTH = 520
 
 
 class Cell(NamedTuple):
+    """The text of one cell, and how to draw it."""
+
     text: str
     dot: str = ""
     """The colour of a dot before the text."""
     tentative: bool = False
-    """Drawn faintly, with a hollow dot."""
+    """Whether to draw the text faintly and the dot hollow."""
     shade: float = 0
-    """From 0 to 1, in a heat map."""
+    """The strength of the background in a heat map, from 0 to 1."""
 
 
 class Column(NamedTuple):
+    """The heading and layout of one column, and the function that makes its cell from a row."""
+
     title: str
     cell: Callable[[Any], Cell | str]
     width: int = 0
-    """0 shares out the spare room."""
+    """The width in pixels. Columns with a width of 0 share the spare room."""
     numeric: bool = False
+    """Whether to align the column to the right."""
     tip: str = ""
 
 
 class _Model(QAbstractTableModel):
+    """Presents the rows and columns to Qt, which needs them for the header, the selection and screen readers."""
+
     def __init__(self, columns: Sequence[Column]) -> None:
         super().__init__()
         self.columns = columns
@@ -63,8 +78,9 @@ class _Model(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        wanted = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return self.cell(index.row(), index.column()).text if wanted else None
+        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            return self.cell(index.row(), index.column()).text
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation != Qt.Orientation.Horizontal:
@@ -78,15 +94,21 @@ class _Model(QAbstractTableModel):
 
 
 class Table(QTableView, Generic[T]):
+    """A read-only table that shows one object of type T in each row.
+
+    `many` lets several rows be selected at once. `empty` is the text to show while there are no rows.
+    """
+
     picked = Signal()
-    """The operator, not the program, changed the selection or clicked a row."""
+    """Emitted when the operator, not the program, changes the selection or clicks a row."""
     entered = Signal()
-    """Enter or a double click."""
+    """Emitted on Enter or a double click."""
 
     def __init__(self, name: str, columns: Sequence[Column], many: bool = False, empty: str = "") -> None:
         super().__init__()
         self._model = _Model(columns)
         self._marking = False
+        self._picked_since_press = False
         self.empty = empty
         self.setModel(self._model)
         self.setAccessibleName(name)
@@ -97,15 +119,18 @@ class Table(QTableView, Generic[T]):
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        self._set_up_header(columns)
+        self.doubleClicked.connect(self.entered)
+
+    def _set_up_header(self, columns: Sequence[Column]) -> None:
         header = self.horizontalHeader()
         # With the table's own selection, the header would ask about every selected row at each repaint.
         header.setSelectionModel(QItemSelectionModel(self._model, self))
         header.setMinimumSectionSize(24)
         for position, column in enumerate(columns):
             header.resizeSection(position, column.width)
-            if not column.width:
+            if column.width == 0:
                 header.setSectionResizeMode(position, QHeaderView.ResizeMode.Stretch)
-        self.doubleClicked.connect(self.entered)
 
     @property
     def rows(self) -> Sequence[T]:
@@ -113,35 +138,47 @@ class Table(QTableView, Generic[T]):
 
     @property
     def current(self) -> T | None:
+        """The row that has the keyboard cursor, if any."""
         index = self.currentIndex()
         return self.rows[index.row()] if index.isValid() else None
 
     def set_rows(self, rows: Sequence[T], columns: Sequence[Column] | None = None) -> None:
-        scrolled = self.verticalScrollBar().value()
+        """Replace the rows, and the columns if they are given. This clears the selection but does not scroll."""
+        scroll_position = self.verticalScrollBar().value()
         self._model.beginResetModel()
-        self._model.rows, self._model.columns = rows, self._model.columns if columns is None else columns
+        self._model.rows = rows
+        if columns is not None:
+            self._model.columns = columns
         self._model.endResetModel()
         self.updateGeometries()
-        self.verticalScrollBar().setValue(scrolled)
+        self.verticalScrollBar().setValue(scroll_position)
 
     def selected(self) -> list[T]:
-        spans = sorted((span.top(), span.bottom()) for span in self.selectionModel().selection())  # pyright: ignore[reportGeneralTypeIssues]
+        """Return the selected rows from top to bottom, each once."""
         rows: list[T] = []
-        reached = 0
-        for top, bottom in spans:
-            rows += self.rows[max(top, reached) : bottom + 1]
-            reached = max(reached, bottom + 1)
+        next_position = 0  # Qt's spans may overlap
+        for first, last in sorted(self._selected_spans()):
+            rows += self.rows[max(first, next_position) : last + 1]
+            next_position = max(next_position, last + 1)
         return rows
 
+    def _selected_spans(self) -> list[tuple[int, int]]:
+        """Return the first and last position of each selected block of rows."""
+        selection: Any = self.selectionModel().selection()
+        return [(span.top(), span.bottom()) for span in selection]
+
     def mark(self, positions: Sequence[int], current: int | None) -> None:
-        """Select rows without `picked` being emitted."""
-        selection, positions, last = QItemSelection(), sorted(positions), len(self._model.columns) - 1
-        starts = [row for index, row in enumerate(positions) if index == 0 or positions[index - 1] != row - 1]
-        ends = [row for index, row in enumerate(positions) if positions[index + 1 : index + 2] != [row + 1]]
-        for start, end in zip(starts, ends, strict=True):
-            selection.select(self._model.index(start, 0), self._model.index(end, last))
+        """Select the rows at `positions` and put the keyboard cursor on `current`, without emitting `picked`."""
+        selection = QItemSelection()
+        last_column = len(self._model.columns) - 1
+        for first, last in _consecutive_spans(positions):
+            selection.select(self._model.index(first, 0), self._model.index(last, last_column))
+        if current is None:
+            index = QModelIndex()
+        else:
+            first_visible_column = max(self.columnAt(0), 0)  # any other would scroll the table sideways
+            index = self._model.index(current, first_visible_column)
         self._marking = True
-        index = QModelIndex() if current is None else self._model.index(current, max(self.columnAt(0), 0))
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self._marking = False
@@ -149,13 +186,16 @@ class Table(QTableView, Generic[T]):
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         self.viewport().update()
         if not self._marking:
-            self._just_picked = True
+            self._picked_since_press = True
             self.picked.emit()
 
     def mousePressEvent(self, event: Any) -> None:
-        self._just_picked = False
+        """Emit `picked` once for a click on a row, even if the click does not change the selection."""
+        self._picked_since_press = False
         super().mousePressEvent(event)
-        if not self._just_picked and event.button() == Qt.MouseButton.LeftButton and self.current is not None:
+        if self._picked_since_press:
+            return
+        if event.button() == Qt.MouseButton.LeftButton and self.current is not None:
             self.picked.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -165,68 +205,101 @@ class Table(QTableView, Generic[T]):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """Letters and digits are the page's keys, not a search through every row."""
+        """Do nothing. Letters and digits are the page's shortcuts, and Qt's search would compute every row."""
 
     def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():
-            QToolTip.showText(
-                event.globalPos(), plain_tip(self._model.cell(index.row(), index.column()).text), self
-            )
-            return True
+        """Show a cell's whole text as its tooltip."""
+        if isinstance(event, QHelpEvent):
+            index = self.indexAt(event.pos())
+            if index.isValid():
+                cell = self._model.cell(index.row(), index.column())
+                QToolTip.showText(event.globalPos(), plain_tip(cell.text), self)
+                return True
         return super().viewportEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """One pass in Python. Qt's own painting would call into Python, and wait for the GIL, ten times a cell."""
-        view, colours = self.viewport(), theme.colours
-        with QPainter(view) as painter:
-            if not self.rows:
-                painter.setPen(QColor(colours.muted))
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(view.rect().adjusted(16, 0, -16, 0), flags, self.empty)
-                return
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            spans = [(span.top(), span.bottom()) for span in self.selectionModel().selection()]  # pyright: ignore[reportGeneralTypeIssues]
-            places = [
-                (c, self.columnViewportPosition(c), self.columnWidth(c)) for c in range(len(self._model.columns))
-            ]
-            first = max(self.rowAt(0), 0)
-            for row in range(first, min(first + view.height() // _ROW_HEIGHT + 2, len(self.rows))):
-                top = self.rowViewportPosition(row)
-                if any(low <= row <= high for low, high in spans):
-                    painter.fillRect(0, top, view.width(), _ROW_HEIGHT, QColor(colours.selection))
-                if row == self.currentIndex().row() and self.hasFocus():
-                    painter.fillRect(0, top, 2, _ROW_HEIGHT, QColor(colours.accent))
-                for column, left, width in places:
-                    if width and -width < left < view.width():
-                        self._paint_cell(painter, row, column, QRect(left + 6, top, width - 12, _ROW_HEIGHT))
+        """Paint the table in one pass. Qt's own painting would call Python, and wait for the GIL, ten times a cell."""
+        with QPainter(self.viewport()) as painter:
+            if self.rows:
+                self._paint_rows(painter)
+            else:
+                self._paint_empty_text(painter)
+
+    def _paint_empty_text(self, painter: QPainter) -> None:
+        area = self.viewport().rect().adjusted(16, 0, -16, 0)
+        painter.setPen(QColor(theme.colours.muted))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.empty)
+
+    def _paint_rows(self, painter: QPainter) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        row_width = self.viewport().width()
+        selected_spans = self._selected_spans()
+        focused_row = self.currentIndex().row() if self.hasFocus() else None
+        columns = self._visible_columns()
+        for row in self._visible_rows():
+            top = self.rowViewportPosition(row)
+            if any(first <= row <= last for first, last in selected_spans):
+                painter.fillRect(0, top, row_width, _ROW_HEIGHT, QColor(theme.colours.selection))
+            if row == focused_row:
+                painter.fillRect(0, top, 2, _ROW_HEIGHT, QColor(theme.colours.accent))
+            for column, left, width in columns:
+                area = QRect(left + _CELL_PADDING, top, width - 2 * _CELL_PADDING, _ROW_HEIGHT)
+                self._paint_cell(painter, row, column, area)
+
+    def _visible_rows(self) -> range:
+        first = max(self.rowAt(0), 0)
+        count = self.viewport().height() // _ROW_HEIGHT + 2  # a partial row may show at each end
+        return range(first, min(first + count, len(self.rows)))
+
+    def _visible_columns(self) -> list[tuple[int, int, int]]:
+        """Return the position, left edge and width in pixels of each column that is at least partly in view."""
+        visible = []
+        view_width = self.viewport().width()
+        for column in range(len(self._model.columns)):
+            left = self.columnViewportPosition(column)
+            width = self.columnWidth(column)
+            if width > 0 and left + width > 0 and left < view_width:
+                visible.append((column, left, width))
+        return visible
 
     def _paint_cell(self, painter: QPainter, row: int, column: int, area: QRect) -> None:
         cell = self._model.cell(row, column)
         if cell.shade:
-            painter.fillRect(area.adjusted(-5, 1, 5, -1), faded(SERIES[1], 0.6 * cell.shade))
+            painter.fillRect(area.adjusted(-5, 1, 5, -1), faded(BLUE, _MAX_SHADE_OPACITY * cell.shade))
         if cell.dot:
             painter.setPen(QColor(cell.dot))
             painter.setBrush(Qt.BrushStyle.NoBrush if cell.tentative else QColor(cell.dot))
             painter.drawEllipse(area.left(), area.center().y() - 4, 9, 9)
             area.setLeft(area.left() + 16)
         if cell.text:
+            text = cell.text[:_MAX_CELL_CHARACTERS]
+            elided = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            alignment = _RIGHT if self._model.columns[column].numeric else _LEFT
             painter.setPen(QColor(theme.colours.muted if cell.tentative else theme.colours.text))
-            words = painter.fontMetrics().elidedText(cell.text[:300], Qt.TextElideMode.ElideMiddle, area.width())
-            painter.drawText(
-                area,
-                (_RIGHT if self._model.columns[column].numeric else _LEFT) | Qt.TextFlag.TextSingleLine,
-                words,
-            )
+            painter.drawText(area, alignment | Qt.TextFlag.TextSingleLine, elided)
+
+
+def _consecutive_spans(positions: Sequence[int]) -> list[tuple[int, int]]:
+    """Return the first and last of each run of consecutive positions: [5, 1, 2, 3] gives [(1, 3), (5, 5)]."""
+    present = set(positions)
+    firsts = sorted(position for position in present if position - 1 not in present)
+    lasts = sorted(position for position in present if position + 1 not in present)
+    return list(zip(firsts, lasts, strict=True))
 
 
 class GridTable(Table[Sequence[Cell]]):
-    """Text under a header that may change."""
+    """A table of ready-made cells, whose columns are replaced along with its rows."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name, [])
 
     def show_grid(self, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> None:
-        self.set_rows(rows, [Column(title, lambda row, at=at: row[at]) for at, title in enumerate(header)])
-        for at, title in enumerate(header):
-            widest = max(map(self.fontMetrics().horizontalAdvance, [title, *(row[at].text for row in rows[:200])]))
-            self.horizontalHeader().resizeSection(at, min(widest + 20, 520))
+        """Show rows of cells under the titles in `header`, and fit each column's width to its text."""
+        columns = [Column(title, itemgetter(position)) for position, title in enumerate(header)]
+        self.set_rows(rows, columns)
+        metrics = self.fontMetrics()
+        for position, title in enumerate(header):
+            texts = [row[position].text for row in rows[:_MEASURED_ROWS]]
+            widest = max(metrics.horizontalAdvance(text) for text in [title, *texts])
+            width = min(widest + _GRID_COLUMN_PADDING, _MAX_GRID_COLUMN_WIDTH)
+            self.horizontalHeader().resizeSection(position, width)
