@@ -1,4 +1,4 @@
-"""What the window asks of every page."""
+"""The base classes of pages and of the panes within them."""
 
 from collections.abc import Callable
 from typing import ClassVar
@@ -11,50 +11,62 @@ from ..state import State
 
 
 class Pane(QWidget):
-    """A part of the window that does no work while it is out of sight."""
+    """A part of the window that puts off its updates while it is hidden."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state = state
-        self._owed: dict[Callable[[], None], None] = {}
+        self._updates_on_show: list[Callable[[], None]] = []
 
     def follow(self, update: Callable[[], None], *signals: SignalInstance) -> None:
-        """Call `update` after any of the signals: at once if the pane shows, or else when it next does."""
+        """Call `update` when the pane is next shown, and after any of the signals.
 
-        def call() -> None:
+        While the pane is hidden, any number of signals lead to a single call when it is shown again.
+        """
+
+        def update_or_defer() -> None:
             if self.isVisible():
                 update()
             else:
-                self._owed[update] = None
+                self._defer_until_shown(update)
 
-        self._owed[update] = None
+        self._defer_until_shown(update)
         for signal in signals:
-            signal.connect(call)
+            signal.connect(update_or_defer)
+
+    def _defer_until_shown(self, update: Callable[[], None]) -> None:
+        if update not in self._updates_on_show:
+            self._updates_on_show.append(update)
 
     def showEvent(self, event: QShowEvent) -> None:
-        owed, self._owed = self._owed, {}
-        for update in owed:
+        updates = self._updates_on_show
+        self._updates_on_show = []
+        for update in updates:
             update()
 
     def set_faces(self, empty: QWidget, full: QWidget) -> None:
-        """What to show while there is nothing to work on, and what to show otherwise."""
+        """Give the pane two alternative contents: `empty` for when there is nothing to work on, and `full`."""
         self._faces = QStackedLayout(self)
         self._faces.addWidget(empty)
         self._faces.addWidget(full)
 
     def show_full(self, full: bool) -> None:
-        self._faces.setCurrentIndex(int(full))
+        """Show the `full` widget that was given to `set_faces` if the argument is true, or else the `empty` one."""
+        self._faces.setCurrentIndex(1 if full else 0)
 
 
 class Page(Pane):
+    """A pane that fills the window, and has a button in the navigation rail."""
+
     title: ClassVar[str]
     icon: ClassVar[str]
+    """The name of a Material Design icon."""
 
     def play(self) -> None:
-        """What Space plays."""
+        """Respond to the Space key. By default this plays the current token."""
         if self.state.token:
             self.state.play(self.state.token)
 
     def escape(self) -> None:
-        """What Esc does."""
+        """Respond to the Esc key. By default this takes the focus back from the page's controls."""
         self.setFocus()
