@@ -3,63 +3,82 @@
 from PySide6.QtWidgets import QWidget
 
 from ..core.common.files import safe_name, unused_path
+from ..core.common.progress import Progress
 from ..core.common.words import counted
 from ..core.methods.model_file import SUFFIX, save_model
 from ..core.project.exporting import ExportReport, Format, export_project
-from ..core.project.project import is_project
+from ..core.project.project import Project, is_project
 from . import dialogs
 from .importing import open_or_import, try_demo
 from .state import State
 
 
 class Commands:
+    """The commands that the menus and the pages share. Each asks for the files or folders that it needs."""
+
     def __init__(self, state: State, window: QWidget) -> None:
-        self._state, self._window = state, window
+        self._state = state
+        self._window = window
 
     def demo(self) -> None:
+        """Make a new project of synthetic sounds."""
         try_demo(self._state)
 
     def new_project(self) -> None:
-        if folder := dialogs.choose_folder(
-            self._window, "A folder for the new project", self._state.projects_folder()
-        ):
-            in_use = is_project(folder) or any(folder.iterdir())
-            self._state.open_project(unused_path(folder / "Earmark project") if in_use else folder, create=True)
+        """Create a project in a chosen folder, or in a new subfolder if that folder is not empty."""
+        folder = dialogs.choose_folder(self._window, "A folder for the new project", self._state.projects_folder())
+        if folder is None:
+            return
+        if is_project(folder) or any(folder.iterdir()):
+            folder = unused_path(folder / "Earmark project")
+        self._state.open_project(folder, create=True)
 
     def open_project(self) -> None:
-        if folder := dialogs.choose_folder(self._window, "Open a project", self._state.projects_folder()):
+        folder = dialogs.choose_folder(self._window, "Open a project", self._state.projects_folder())
+        if folder is not None:
             self._state.open_project(folder)
 
     def record(self) -> None:
+        """Show the recording controls, first making a project if none is open."""
         self._state.with_project("Recordings", self._state.recording_wanted.emit)
 
     def import_files(self) -> None:
-        open_or_import(self._state, self._window, dialogs.choose_files(self._window, "Import sounds or labels"))
+        paths = dialogs.choose_files(self._window, "Import sounds or labels")
+        open_or_import(self._state, self._window, paths)
 
     def import_folder(self) -> None:
-        if folder := dialogs.choose_folder(self._window, "Import a folder of sounds"):
+        folder = dialogs.choose_folder(self._window, "Import a folder of sounds")
+        if folder is not None:
             open_or_import(self._state, self._window, [folder])
 
     def export(self, kind: Format) -> None:
-        def done(report: ExportReport) -> None:
-            message = f"Wrote {counted(len(report.files), 'file')} to {folder}."
-            self._state.tell(message, report.problems + report.notes, bool(report.problems))
+        """Export the project's tokens into a chosen folder, in the format `kind`."""
+        folder = dialogs.choose_folder(self._window, "Export into")
+        if folder is None:
+            return
 
-        if folder := dialogs.choose_folder(self._window, "Export into"):
-            self._state.work(
-                "export",
-                lambda p, progress: export_project(p, kind, folder, progress=progress),
-                done,
-                "Exporting",
-                replace=False,
-            )
+        def write(project: Project, progress: Progress) -> ExportReport:
+            return export_project(project, kind, folder, progress=progress)
+
+        def show_report(report: ExportReport) -> None:
+            message = f"Wrote {counted(len(report.files), 'file')} to {folder}."
+            self._state.tell(message, report.problems + report.notes, problem=bool(report.problems))
+
+        self._state.work("export", write, show_report, title="Exporting", replace=False)
 
     def open_model(self) -> None:
-        if path := dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)"):
+        """Load a chosen model file, first making a project if none is open."""
+        path = dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)")
+        if path is not None:
             self._state.with_project(path.stem, lambda: self._state.open_model(path))
 
     def save_model(self) -> None:
-        model, project = self._state.model, self._state.project
-        name = f"{safe_name(project.name if project else 'model')}{SUFFIX}"
-        if model and (path := dialogs.choose_target(self._window, "Save the model", name)):
-            self._state.write_out(path, lambda: save_model(model, path, True))
+        """Write the current model, if there is one, to a chosen file."""
+        model = self._state.model
+        if model is None:
+            return
+        project = self._state.project
+        stem = safe_name(project.name if project else "model")
+        path = dialogs.choose_target(self._window, "Save the model", f"{stem}{SUFFIX}")
+        if path is not None:
+            self._state.write_out(path, lambda: save_model(model, path, overwrite=True))

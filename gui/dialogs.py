@@ -15,40 +15,44 @@ SOUNDS = f"Sounds and labels ({' '.join(_PATTERNS)} *.TextGrid);;All files (*)"
 
 
 def choose_files(parent: QWidget, title: str, kinds: str = SOUNDS) -> list[Path]:
-    chooser = QFileDialog.getOpenFileNames
-    return [
-        Path(name)
-        for name in chooser(parent, title, "", kinds, options=QFileDialog.Option.HideNameFilterDetails)[0]
-    ]
+    """Ask for existing files that match the Qt name filter `kinds`. The list is empty if the operator cancels."""
+    options = QFileDialog.Option.HideNameFilterDetails
+    names, _ = QFileDialog.getOpenFileNames(parent, title, "", kinds, options=options)
+    return [Path(name) for name in names]
 
 
 def choose_file(parent: QWidget, title: str, kinds: str, start: Path | str = "") -> Path | None:
+    """Ask for one existing file that matches the Qt name filter `kinds`. Return None if the operator cancels."""
     name, _ = QFileDialog.getOpenFileName(parent, title, str(start), kinds)
     return Path(name) if name else None
 
 
 def choose_folder(parent: QWidget, title: str, start: Path | str = "") -> Path | None:
+    """Ask for an existing folder. Return None if the operator cancels."""
     name = QFileDialog.getExistingDirectory(parent, title, str(start))
     return Path(name) if name else None
 
 
 def choose_target(parent: QWidget, title: str, suggestion: Path | str) -> Path | None:
-    """A file to write. The dialog has already asked before naming one that exists."""
+    """Ask for a file to write, with the same suffix as `suggestion`. Return None if the operator cancels.
+
+    If the returned file exists, the operator has agreed to replace it.
+    """
     suffix = Path(suggestion).suffix
     name, _ = QFileDialog.getSaveFileName(parent, title, str(suggestion), f"*{suffix}")
     if not name:
         return None
-    completed = Path(name if name.lower().endswith(suffix) else name + suffix)
-    if (
-        str(completed) != str(Path(name))
-        and completed.exists()
-        and not confirm(parent, f"Replace {completed.name}?")
-    ):
+    if name.lower().endswith(suffix):
+        return Path(name)
+    # The dialog checked only the name as it was typed, without the suffix.
+    path = Path(name + suffix)
+    if path.exists() and not confirm(parent, f"Replace {path.name}?"):
         return None
-    return completed
+    return path
 
 
 def confirm(parent: QWidget, question: str) -> bool:
+    """Ask a question with Yes and Cancel buttons, and return whether the answer was Yes."""
     box = QMessageBox(QMessageBox.Icon.Question, "Earmark", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setStandardButtons(QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel)
@@ -56,20 +60,25 @@ def confirm(parent: QWidget, question: str) -> bool:
 
 
 def ask_text(parent: QWidget, title: str, prompt: str, text: str = "") -> str | None:
+    """Ask for a line of text, starting from `text`. Return None if the operator cancels."""
     answer, accepted = QInputDialog.getText(parent, title, prompt, text=text)
     return answer if accepted else None
 
 
 def ask(parent: QWidget, title: str, widgets: Sequence[QWidget], action: str = "") -> bool:
-    """Show some widgets, with a button for `action` and Cancel, or with Close alone."""
+    """Show widgets in a dialog, and return whether the operator pressed the button whose text is `action`.
+
+    With an action the dialog also has a Cancel button. Without one it has only a Close button.
+    """
     dialog = QDialog(parent)
     dialog.setWindowTitle(title)
-    standard = QDialogButtonBox.StandardButton
-    buttons = QDialogButtonBox(standard.Cancel if action else standard.Close)
     if action:
-        main = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
-        main.setProperty("accent", True)
-        main.setDefault(True)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        action_button = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+        action_button.setProperty("accent", True)
+        action_button.setDefault(True)
+    else:
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(*widgets, buttons, margin=16))

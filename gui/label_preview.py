@@ -1,4 +1,4 @@
-"""A look at label files before they are imported, in which the operator picks the label's column."""
+"""A preview of label files before they are imported, in which the operator picks the label's column."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,52 +15,91 @@ from .widgets.controls import Choice, panel, text
 from .widgets.settings_form import form_layout
 from .widgets.table import Column, Table
 
+_MAX_SUMMARY_CHARACTERS = 300
+
 
 def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) -> dict[Path, str] | None:
-    """The column or tier to use for each file that has it; None if the operator cancels."""
-    path, first = max(files.items(), key=lambda item: (len(item[1].columns), bool(item[1].entries)))
+    """Preview one of the label files in a dialog, and let the operator choose the column or tier of the labels.
+
+    Return the chosen column for each file that has it. The result is empty if the operator keeps the
+    default column, and None if the operator cancels.
+    """
+    path = _file_to_preview(files)
+    previewed = files[path]
+    table = _entry_table()
+    summary = text(role="muted", wrap=True)
+    choice = _column_choice(previewed)
+
+    def show_labels(labels: Labels) -> None:
+        table.set_rows(labels.entries)
+        summary.setText(_summary(labels))
+
+    def read_chosen_column() -> None:
+        column = choice.value
+        state.jobs.run("label preview", lambda _: read_labels(path, column), show_labels)
+
+    choice.currentIndexChanged.connect(read_chosen_column)
+    show_labels(previewed)
+
+    heading = f"{readable(path.name)} ({previewed.kind})"
+    if len(files) > 1:
+        heading += f" and {counted(len(files) - 1, 'other file')}"
+    widgets: list[QWidget] = [text(heading, "heading", wrap=True)]
+    if previewed.columns:
+        widgets.append(panel(form_layout(("Label from", choice))))
+    widgets += [summary, table]
+
+    accepted = dialogs.ask(parent, "Import labels", widgets, action="Import")
+    state.jobs.cancel("label preview")
+    if not accepted:
+        return None
+    if choice.value == previewed.column:
+        return {}
+    return {file: choice.value for file, labels in files.items() if choice.value in labels.columns}
+
+
+def _file_to_preview(files: Mapping[Path, Labels]) -> Path:
+    """Return the file with the most columns. Among equals, prefer one that is not empty."""
+    return max(files, key=lambda path: (len(files[path].columns), bool(files[path].entries)))
+
+
+def _column_choice(labels: Labels) -> Choice:
+    """Return a drop-down list of the file's columns, set to the one from which its labels were read."""
+    options = [(column, column) for column in labels.columns]
+    if not labels.column:
+        options.append(("None", ""))
+    choice = Choice("Label from", "The column or tier that holds each token's class", options)
+    choice.choose(labels.column)
+    return choice
+
+
+def _entry_table() -> Table[Entry]:
     columns = [
         Column("Label", lambda entry: entry.label),
-        Column("Start s", lambda entry: "" if entry.start is None else f"{entry.start:.3f}", 90, True),
-        Column("End s", lambda entry: "" if entry.end is None else f"{entry.end:.3f}", 90, True),
-        Column(
-            "Band Hz", lambda entry: f"{entry.low or 0:,.0f}–{entry.high:,.0f}" if entry.high else "", 120, True
-        ),
-        Column("File", lambda entry: entry.file, 180),
+        Column("Start s", lambda entry: _seconds_text(entry.start), width=90, numeric=True),
+        Column("End s", lambda entry: _seconds_text(entry.end), width=90, numeric=True),
+        Column("Band Hz", _band_text, width=120, numeric=True),
+        Column("File", lambda entry: entry.file, width=180),
     ]
     table: Table[Entry] = Table("Preview", columns, empty="This file holds no events.")
     table.setMinimumSize(680, 300)
-    summary = text(role="muted", wrap=True)
+    return table
 
-    def show(labels: Labels) -> None:
-        table.set_rows(labels.entries)
-        names = sorted({entry.label for entry in labels.entries} - {""})
-        summary.setText(
-            f"{counted(len(labels.entries), 'event')}, {counted(len(names), 'class', 'classes')}: {listed(names)}"[
-                :300
-            ]
-        )
 
-    def reread() -> None:
-        name = choice.value
-        state.jobs.run("label preview", lambda _: read_labels(path, name), show)
+def _seconds_text(seconds: float | None) -> str:
+    return "" if seconds is None else f"{seconds:.3f}"
 
-    choice = Choice(
-        "Label from",
-        "The column or tier that holds each token's class",
-        [*((n, n) for n in first.columns), *[("None", "")] * (not first.column)],
-    )
-    choice.choose(first.column)
-    choice.currentIndexChanged.connect(reread)
-    show(first)
-    others = f" and {counted(len(files) - 1, 'other file')}" * (len(files) > 1)
-    chooser = [panel(form_layout(("Label from", choice)))] * bool(first.columns)
-    heading = text(f"{readable(path.name)} ({first.kind}){others}", "heading", wrap=True)
-    accepted = dialogs.ask(parent, "Import labels", [heading, *chooser, summary, table], "Import")
-    state.jobs.cancel("label preview")
-    changed = choice.value != first.column
-    return (
-        {each: choice.value for each, labels in files.items() if changed and choice.value in labels.columns}
-        if accepted
-        else None
-    )
+
+def _band_text(entry: Entry) -> str:
+    if not entry.high:
+        return ""
+    return f"{entry.low or 0:,.0f}–{entry.high:,.0f}"
+
+
+def _summary(labels: Labels) -> str:
+    """Return a line that counts the file's events and names its classes."""
+    names = sorted({entry.label for entry in labels.entries if entry.label})
+    event_count = counted(len(labels.entries), "event")
+    class_count = counted(len(names), "class", "classes")
+    summary = f"{event_count}, {class_count}: {listed(names)}"
+    return summary[:_MAX_SUMMARY_CHARACTERS]
