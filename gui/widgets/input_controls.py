@@ -32,6 +32,7 @@ class InputChooser(QWidget):
         """If `with_rate` is false, the list of rates is hidden and the device's own rate is used."""
         super().__init__()
         self._state = state
+        self._with_rate = with_rate
         saved = self._saved_choice()
         self.device = Choice("Input", "The microphone or interface", [_device_option(saved.device)])
 
@@ -69,7 +70,8 @@ class InputChooser(QWidget):
         preferences = self._state.preferences
         preferences.setValue("input", self.device.value)
         preferences.setValue("channels", self.channels.value)
-        preferences.setValue("rate", self.rate.value)
+        if self._with_rate:
+            preferences.setValue("rate", self.rate.value)
         self.changed.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
