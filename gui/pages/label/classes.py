@@ -1,6 +1,7 @@
 """The classes, with their keys and counts."""
 
 from collections import Counter
+from functools import partial
 from operator import attrgetter
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
@@ -15,95 +16,114 @@ from ...widgets.controls import Tool, add_action, column, menu_text, offer, row,
 from ...widgets.table import Cell, Column, Table
 from ..page import Pane
 
+CLASS_KEYS = "123456789"
+"""The keys that can be given to classes."""
+_RECOUNT_DELAY_MS = 120  # after an edit, drawing and playing the next token come first
+_MAX_MENU_TITLE_CHARACTERS = 40
+
 
 class ClassPane(Pane):
-    applied = Signal(str)
+    """Lists the project's classes, with a menu to edit them. Each signal carries the name of a class."""
+
+    label_wanted = Signal(str)
     """The operator wants the selection labelled as this class."""
-    wanted = Signal(str)
+    filter_wanted = Signal(str)
     """The operator wants to see only this class."""
-    record = Signal(str)
+    recording_wanted = Signal(str)
+    """The operator wants to record examples of this class."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._counts: Counter[str] = Counter()
         columns = [
-            Column("Key", lambda each: Cell(each.key, tentative=True), 26),
-            Column("Class", lambda each: Cell(each.name, each.colour)),
-            Column("Tokens", lambda each: Cell(f"{self._counts[each.name]:,}", tentative=True), 58, True),
+            Column("Key", lambda sound_class: Cell(sound_class.key, tentative=True), width=26),
+            Column("Class", lambda sound_class: Cell(sound_class.name, sound_class.colour)),
+            Column("Tokens", self._count_cell, width=58, numeric=True),
         ]
         self.table: Table[SoundClass] = Table("Classes", columns, empty="No classes yet. Press + to add one.")
         self.table.horizontalHeader().hide()
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.table.customContextMenuRequested.connect(self._pop_up)
-        self.table.entered.connect(lambda: self.table.current and self.applied.emit(self.table.current.name))
+        self.table.customContextMenuRequested.connect(self._pop_up_menu)
+        self.table.entered.connect(self._label_as_current_class)
         self.menu = QMenu(self)
         self.menu.aboutToShow.connect(self._fill_menu)
         self.add = Tool("plus", "Add a class", self._add)
         more = Tool("dots-horizontal", "Rename, recolour or merge the selected class").with_menu(self.menu)
-        self.setLayout(
-            column(
-                row(text(" Classes", "heading"), None, self.add, more, margin=4, spacing=0), self.table, spacing=0
-            )
-        )
-        self._soon = QTimer(self, interval=120, singleShot=True)  # drawing and sounding the next token come first
-        self._soon.timeout.connect(self._count)
-        self.follow(self._update, state.contents_changed)
+        heading = row(text(" Classes", "heading"), None, self.add, more, margin=4, spacing=0)
+        self.setLayout(column(heading, self.table, spacing=0))
+        self._recount_timer = QTimer(self, interval=_RECOUNT_DELAY_MS, singleShot=True)
+        self._recount_timer.timeout.connect(self._recount)
+        self.follow(self._list_classes, state.contents_changed)
 
-    def _count(self) -> None:
-        self._counts = Counter(map(attrgetter("label"), self.state.contents.tokens.values()))
+    def _count_cell(self, sound_class: SoundClass) -> Cell:
+        return Cell(f"{self._counts[sound_class.name]:,}", tentative=True)
+
+    def _recount(self) -> None:
+        tokens = self.state.contents.tokens.values()
+        self._counts = Counter(map(attrgetter("label"), tokens))
         self.table.viewport().update()
 
-    def _update(self) -> None:
-        self._soon.start()
-        if (classes := self.state.contents.class_list()) != self.table.rows:
+    def _list_classes(self) -> None:
+        """Bring the table up to date, keeping the selected class selected."""
+        self._recount_timer.start()
+        classes = self.state.contents.class_list()
+        if classes != self.table.rows:
             chosen = self.table.current
             self.table.set_rows(classes)
-            for position in (position for position, each in enumerate(classes) if chosen and each.id == chosen.id):
+            ids = [sound_class.id for sound_class in classes]
+            if chosen and chosen.id in ids:
+                position = ids.index(chosen.id)
                 self.table.mark([position], position)
         self.table.viewport().update()
 
-    def _add(self) -> None:
-        if name := dialogs.ask_text(self, "Add a class", "Name:"):
-            self.state.edit(lambda project: class_edits.add_class(project, name))
+    def _label_as_current_class(self) -> None:
+        if self.table.current:
+            self.label_wanted.emit(self.table.current.name)
 
-    def _pop_up(self, position: QPoint) -> None:
+    def _pop_up_menu(self, position: QPoint) -> None:
         self.menu.popup(self.table.viewport().mapToGlobal(position))
 
     def _fill_menu(self) -> None:
-        menu, chosen, edit = self.menu, self.table.current, self.state.edit
+        menu = self.menu
         menu.clear()
+        chosen = self.table.current
         if chosen is None:
             menu.addAction("Select a class first").setEnabled(False)
             return
         name = chosen.name
-        menu.addSection(menu_text(name[:40]))
-        add_action(menu, "&Label the selection", lambda: self.applied.emit(name))
-        add_action(menu, "&Show only this class", lambda: self.wanted.emit(name))
-        add_action(menu, "Record &examples of this class", lambda: self.record.emit(name))
+        other_names = [other.name for other in self.table.rows if other != chosen]
+        menu.addSection(menu_text(name[:_MAX_MENU_TITLE_CHARACTERS]))
+        add_action(menu, "&Label the selection", lambda: self.label_wanted.emit(name))
+        add_action(menu, "&Show only this class", lambda: self.filter_wanted.emit(name))
+        add_action(menu, "Record &examples of this class", lambda: self.recording_wanted.emit(name))
         menu.addSeparator()
-        add_action(menu, "&Rename…", lambda: self._rename(name))
-        add_action(menu, "Re&colour…", lambda: self._recolour(chosen))
-        offer(
-            menu.addMenu("&Key"),
-            "123456789",
-            chosen.key,
-            lambda key: edit(lambda p: class_edits.set_class_key(p, name, key)),
-        )
-        others = [other.name for other in self.table.rows if other != chosen]
-        offer(
-            menu.addMenu("&Merge into"),
-            others,
-            "",
-            lambda other: edit(lambda p: class_edits.rename_class(p, name, other)),
-        )
-        add_action(menu, "&Delete, keeping its tokens", lambda: edit(lambda p: class_edits.delete_class(p, name)))
+        add_action(menu, "&Rename…", lambda: self._ask_for_name(name))
+        add_action(menu, "Re&colour…", lambda: self._ask_for_colour(chosen))
+        offer(menu.addMenu("&Key"), CLASS_KEYS, chosen=chosen.key, choose=partial(self._set_key, name))
+        offer(menu.addMenu("&Merge into"), other_names, chosen="", choose=partial(self._rename, name))
+        add_action(menu, "&Delete, keeping its tokens", lambda: self._delete(name))
 
-    def _rename(self, name: str) -> None:
-        if new_name := dialogs.ask_text(
-            self, "Rename a class", "Name (another class's name merges the two):", name
-        ):
-            self.state.edit(lambda project: class_edits.rename_class(project, name, new_name))
+    def _add(self) -> None:
+        name = dialogs.ask_text(self, "Add a class", "Name:")
+        if name:
+            self.state.edit(lambda project: class_edits.add_class(project, name))
 
-    def _recolour(self, chosen: SoundClass) -> None:
-        if (colour := QColorDialog.getColor(QColor(chosen.colour), self)).isValid():
-            self.state.edit(lambda project: class_edits.recolour_class(project, chosen.name, colour.name()))
+    def _ask_for_name(self, name: str) -> None:
+        new_name = dialogs.ask_text(self, "Rename a class", "Name (another class's name merges the two):", name)
+        if new_name:
+            self._rename(name, new_name)
+
+    def _rename(self, name: str, new_name: str) -> None:
+        """Rename a class, or merge it into the class that already has the new name."""
+        self.state.edit(lambda project: class_edits.rename_class(project, name, new_name))
+
+    def _ask_for_colour(self, sound_class: SoundClass) -> None:
+        colour = QColorDialog.getColor(QColor(sound_class.colour), self)
+        if colour.isValid():
+            self.state.edit(lambda project: class_edits.recolour_class(project, sound_class.name, colour.name()))
+
+    def _set_key(self, name: str, key: str) -> None:
+        self.state.edit(lambda project: class_edits.set_class_key(project, name, key))
+
+    def _delete(self, name: str) -> None:
+        self.state.edit(lambda project: class_edits.delete_class(project, name))

@@ -13,11 +13,18 @@ from ...state import State
 from ...widgets.table import Cell, Column
 from ...widgets.token_list import label_cell
 
+_MEASURING_DELAY_MS = 40  # drawing and playing the current token come first
+_MAX_MEASURED_AT_ONCE = 60  # the latest requests; earlier ones have probably scrolled out of sight
+
+SortKey = Callable[[Token], Any] | str
+"""A function of a token, or the name of one of its `Measurements`."""
+
 
 class TokenColumn(NamedTuple):
-    shown: Column
-    key: Callable[[Token], Any] | str
-    """A token's sort key, or the name of one of its measurements."""
+    """A column of a table whose rows are token ids, and the key by which it sorts."""
+
+    column: Column
+    sort_key: SortKey
 
 
 class Measurer(QObject):
@@ -28,20 +35,23 @@ class Measurer(QObject):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self._wanted: dict[Token, None] = {}
+        self._wanted: dict[Token, None] = {}  # an ordered set
         self._unreadable: set[Token] = set()
-        self._soon = QTimer(self, interval=40, singleShot=True)  # drawing and sounding the token come first
-        self._soon.timeout.connect(self._measure)
+        self._timer = QTimer(self, interval=_MEASURING_DELAY_MS, singleShot=True)
+        self._timer.timeout.connect(self._measure_wanted)
 
-    def of(self, token: Token) -> Measurements | None:
+    def request(self, token: Token) -> Measurements | None:
+        """Return a token's measurements if they are known. Otherwise return None, and measure it soon."""
         found = known_measurements(token, self._state.cache)
         if found is None and token not in self._unreadable:
             self._wanted[token] = None
-            self._soon.start()
+            self._timer.start()
         return found
 
-    def _measure(self) -> None:
-        tokens, self._wanted, cache = list(self._wanted)[-60:], {}, self._state.cache
+    def _measure_wanted(self) -> None:
+        tokens = list(self._wanted)[-_MAX_MEASURED_AT_ONCE:]
+        self._wanted = {}
+        cache = self._state.cache
 
         def done(measured: dict[Token, Measurements]) -> None:
             self._unreadable |= set(tokens) - set(measured)
@@ -52,70 +62,102 @@ class Measurer(QObject):
 
 
 def token_columns(state: State, measurer: Measurer) -> list[TokenColumn]:
+    """Return the columns of the token table, from left to right."""
+
     def column(
-        title: str, cell: Callable[[Token], Cell | str], key: Any, width: int, numeric: bool = False, tip: str = ""
+        title: str,
+        cell: Callable[[Token], Cell | str],
+        sort_key: SortKey,
+        width: int,
+        numeric: bool = False,
+        tip: str = "",
     ) -> TokenColumn:
-        def of_id(token_id: int) -> Cell | str:
+        def cell_of_id(token_id: int) -> Cell | str:
             token = state.contents.tokens.get(token_id)
             return cell(token) if token else ""
 
-        return TokenColumn(Column(title, of_id, width, numeric, tip), key)
+        return TokenColumn(Column(title, cell_of_id, width, numeric, tip), sort_key)
 
-    def measured(title: str, name: str, style: str, width: int, tip: str) -> TokenColumn:
+    def measured(title: str, name: str, number_format: str, width: int, tip: str) -> TokenColumn:
         def cell(token: Token) -> str:
-            found = measurer.of(token)
-            return (
-                ""
-                if found is None
-                else "–"
-                if math.isnan(getattr(found, name))
-                else format(getattr(found, name), style)
-            )
+            measurements = measurer.request(token)
+            if measurements is None:
+                return ""
+            value = getattr(measurements, name)
+            return "–" if math.isnan(value) else format(value, number_format)
 
-        return column(title, cell, name, width, True, tip)
+        return column(title, cell, sort_key=name, width=width, numeric=True, tip=tip)
 
-    def confidence(token: Token) -> str:
-        value = state.proposal(token)[1]
-        return "" if value is None else f"{value:.0%}"
+    def label_key(token: Token) -> str:
+        if token.label:
+            return token.label.casefold()
+        proposed, _ = state.proposal(token)
+        return proposed.casefold()
 
-    def began(token: Token) -> str:
-        moment = time_of_day(token)
-        return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
+    def confidence_text(token: Token) -> str:
+        _, confidence = state.proposal(token)
+        return "" if confidence is None else f"{confidence:.0%}"
 
-    def band(token: Token) -> str:
-        return "" if token.high is None else f"{token.low or 0:,.0f}–{token.high:,.0f}"
-
-    def file(token: Token) -> str:
-        return token.source or token.recording.name
+    def confidence_key(token: Token) -> float:
+        _, confidence = state.proposal(token)
+        return confidence or 0
 
     return [
-        column("Recording", file, lambda t: (file(t).casefold(), t.start), 170),
-        column(
-            "Label", lambda t: label_cell(state, t), lambda t: (t.label or state.proposal(t)[0]).casefold(), 130
-        ),
+        column("Recording", _file_name, _file_key, width=170),
+        column("Label", lambda token: label_cell(state, token), label_key, width=130),
         column(
             "Sure",
-            confidence,
-            lambda t: state.proposal(t)[1] or 0,
-            52,
-            True,
-            "The model's confidence in its proposal",
+            confidence_text,
+            confidence_key,
+            width=52,
+            numeric=True,
+            tip="The model's confidence in its proposal",
         ),
-        column("Start", lambda t: clock(t.start, 3), lambda t: t.start, 92, True),
-        column("Length s", lambda t: f"{t.duration:.3f}", lambda t: t.duration, 72, True),
-        measured("Peak", "peak", ".1f", 56, "The level of the largest sample"),
-        measured("RMS", "rms", ".1f", 56, "The level of the mean power"),
-        measured("SEL", "exposure", ".1f", 56, "Exposure level: the energy, as the level of 1 s"),
+        column("Start", lambda token: clock(token.start, 3), lambda token: token.start, width=92, numeric=True),
+        column("Length s", _length_text, lambda token: token.duration, width=72, numeric=True),
+        measured("Peak", "peak", ".1f", width=56, tip="The level of the largest sample"),
+        measured("RMS", "rms", ".1f", width=56, tip="The level of the mean power"),
+        measured("SEL", "exposure", ".1f", width=56, tip="Exposure level: the energy, as the level of 1 s"),
+        column("Unit", _unit_text, lambda token: level_unit(token.recording), width=76),
+        measured("Peak Hz", "peak_frequency", ",.0f", width=68, tip="The frequency with most power"),
+        measured("Width Hz", "bandwidth", ",.0f", width=72, tip="The band that holds the middle 90% of the power"),
+        measured("SNR dB", "snr", ".1f", width=62, tip="Against the second of sound on either side"),
+        column("Note", lambda token: token.note, lambda token: token.note.casefold(), width=140),
         column(
-            "Unit", lambda t: level_unit(t.recording).removeprefix("dB "), lambda t: level_unit(t.recording), 76
+            "Group",
+            lambda token: token.group,
+            lambda token: token.group,
+            width=100,
+            tip="Tokens of a group stay on one side of a split",
         ),
-        measured("Peak Hz", "peak_frequency", ",.0f", 68, "The frequency with most power"),
-        measured("Width Hz", "bandwidth", ",.0f", 72, "The band that holds the middle 90% of the power"),
-        measured("SNR dB", "snr", ".1f", 62, "Against the second of sound on either side"),
-        column("Note", lambda t: t.note, lambda t: t.note.casefold(), 140),
-        column(
-            "Group", lambda t: t.group, lambda t: t.group, 100, tip="Tokens of a group stay on one side of a split"
-        ),
-        column("Time of day", began, began, 150),
-        column("Band Hz", band, lambda t: t.low or 0, 110, True),
+        column("Time of day", _time_of_day_text, _time_of_day_text, width=150),
+        column("Band Hz", _band_text, lambda token: token.low or 0, width=110, numeric=True),
     ]
+
+
+def _file_name(token: Token) -> str:
+    return token.source or token.recording.name
+
+
+def _file_key(token: Token) -> tuple[str, float]:
+    return _file_name(token).casefold(), token.start
+
+
+def _length_text(token: Token) -> str:
+    return f"{token.duration:.3f}"
+
+
+def _unit_text(token: Token) -> str:
+    return level_unit(token.recording).removeprefix("dB ")
+
+
+def _time_of_day_text(token: Token) -> str:
+    moment = time_of_day(token)
+    return f"{moment:%Y-%m-%d %H:%M:%S}" if moment else ""
+
+
+def _band_text(token: Token) -> str:
+    if token.high is None:
+        return ""
+    low = token.low or 0
+    return f"{low:,.0f}–{token.high:,.0f}"

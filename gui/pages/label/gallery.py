@@ -1,6 +1,8 @@
 """The listed tokens as spectrogram tiles, among which an odd one stands out."""
 
+import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
@@ -8,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from ....core.common.parallel import map_skipping
+from ....core.common.progress import Progress
 from ....core.dataset.token import Token
 from ....core.dataset.views import thumbnail
 from ...state import State
@@ -16,153 +19,213 @@ from ...widgets.sound_plots import colour_map
 from ...widgets.token_list import label_cell
 from .listing import Listing
 
-_WIDTH, _HEIGHT, _CAPTION, _GAP = 120, 96, 20, 4
-_KEPT = 2_000
+# Sizes in pixels. The columns are widened to fill the gallery.
+_MIN_COLUMN_WIDTH = 120
+_ROW_HEIGHT = 96
+_CAPTION_HEIGHT = 20
+_TILE_MARGIN = 4
+
+_MAX_THUMBNAILS_KEPT = 2_000
+_THUMBNAILS_PER_JOB = 24  # a few at a time, so that the first appear quickly
+
+
+class _GridCell(NamedTuple):
+    """A place in the grid. Cells compare in reading order."""
+
+    row: int
+    column: int
 
 
 class Gallery(QAbstractScrollArea):
-    """Not a QListView: that lays out every one of a project's tiles, where this touches only those in sight."""
+    """A scrolling grid with a tile for each listed token. A tile's position is its index in the listing.
+
+    A QListView would lay out every tile of the project. This touches only those in sight.
+    """
 
     def __init__(self, state: State, listing: Listing) -> None:
         super().__init__()
-        self._state, self._listing = state, listing
-        self._tiles: dict[str, QImage | None] = {}
-        self._anchor = 0
-        self._colours = [QColor(*colour).rgb() for colour in colour_map().tolist()]
+        self._state = state
+        self._listing = listing
+        self._thumbnails: dict[str, QImage | None] = {}  # by audio key; None if the audio cannot be read
+        self._anchor = 0  # the position from which Shift or a drag extends the selection
+        self._colour_table = [QColor(*colour).rgb() for colour in colour_map().tolist()]
         self.setAccessibleName("Gallery")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.verticalScrollBar().setSingleStep(_HEIGHT // 3)
-        self._soon = QTimer(self, interval=0, singleShot=True)
-        self._soon.timeout.connect(self._draw_missing)
-        listing.changed.connect(self._lay_out)
-        state.selection_changed.connect(self._reveal)
-        for signal in (state.contents_changed, state.suggestions_changed):
-            signal.connect(self.viewport().update)
+        self.verticalScrollBar().setSingleStep(_ROW_HEIGHT // 3)
+        self._thumbnail_timer = QTimer(self, interval=0, singleShot=True)
+        self._thumbnail_timer.timeout.connect(self._compute_missing_thumbnails)
+        listing.changed.connect(self._update_scroll_range)
+        state.selection_changed.connect(self._scroll_to_current)
+        state.contents_changed.connect(self.viewport().update)
+        state.suggestions_changed.connect(self.viewport().update)
+
+    # The grid
 
     @property
-    def across(self) -> int:
-        return max(1, self.viewport().width() // _WIDTH)
+    def column_count(self) -> int:
+        return max(1, self.viewport().width() // _MIN_COLUMN_WIDTH)
 
     def tile_area(self, position: int) -> QRect:
-        row, column = divmod(position, self.across)
-        width = self.viewport().width() // self.across
-        area = QRect(column * width, row * _HEIGHT - self.verticalScrollBar().value(), width, _HEIGHT)
-        return area.adjusted(_GAP, _GAP, -_GAP, -_GAP)
+        """Return the rectangle of a tile, in pixels of the viewport."""
+        row, column = divmod(position, self.column_count)
+        width = self.viewport().width() // self.column_count
+        top = row * _ROW_HEIGHT - self.verticalScrollBar().value()
+        cell = QRect(column * width, top, width, _ROW_HEIGHT)
+        return cell.adjusted(_TILE_MARGIN, _TILE_MARGIN, -_TILE_MARGIN, -_TILE_MARGIN)
 
-    def _cell_at(self, point: QPoint) -> tuple[int, int]:
-        column = point.x() * self.across // self.viewport().width()
-        return max((point.y() + self.verticalScrollBar().value()) // _HEIGHT, 0), min(
-            max(column, 0), self.across - 1
-        )
+    def _cell_at(self, point: QPoint) -> _GridCell:
+        """Return the cell nearest to a pixel of the viewport. It may lie beyond the last tile."""
+        row = (point.y() + self.verticalScrollBar().value()) // _ROW_HEIGHT
+        column = point.x() * self.column_count // self.viewport().width()
+        return _GridCell(max(row, 0), min(max(column, 0), self.column_count - 1))
 
-    def _in_sight(self) -> Iterator[tuple[int, Token]]:
-        first = self.verticalScrollBar().value() // _HEIGHT * self.across
-        last = first + (self.viewport().height() // _HEIGHT + 2) * self.across
-        for position, token_id in enumerate(self._listing.ids[first:last], first):
-            if token := self._state.contents.tokens.get(token_id):
+    def _tokens_in_sight(self) -> Iterator[tuple[int, Token]]:
+        """Yield the position and the token of each tile in the rows that may be visible."""
+        first_row = self.verticalScrollBar().value() // _ROW_HEIGHT
+        row_count = self.viewport().height() // _ROW_HEIGHT + 2  # with a part row at the top and the bottom
+        first = first_row * self.column_count
+        stop = first + row_count * self.column_count
+        for position, token_id in enumerate(self._listing.ids[first:stop], first):
+            token = self._state.contents.tokens.get(token_id)
+            if token:
                 yield position, token
 
-    def _lay_out(self) -> None:
-        height = -(-len(self._listing.ids) // self.across) * _HEIGHT
-        self.verticalScrollBar().setRange(0, max(height - self.viewport().height(), 0))
+    def _update_scroll_range(self) -> None:
+        row_count = math.ceil(len(self._listing.ids) / self.column_count)
+        hidden_height = row_count * _ROW_HEIGHT - self.viewport().height()
+        self.verticalScrollBar().setRange(0, max(hidden_height, 0))
         self.verticalScrollBar().setPageStep(self.viewport().height())
         self.viewport().update()
 
-    def _reveal(self) -> None:
-        token, bar = self._state.token, self.verticalScrollBar()
+    def _scroll_to_current(self) -> None:
+        """Scroll as little as brings the current token's tile into sight."""
+        token = self._state.token
         if token and token.id in self._listing.positions:
-            top = self._listing.positions[token.id] // self.across * _HEIGHT
-            bar.setValue(min(max(bar.value(), top + _HEIGHT - self.viewport().height()), top))
+            row = self._listing.positions[token.id] // self.column_count
+            scroll_to_put_at_top = row * _ROW_HEIGHT
+            scroll_to_put_at_bottom = scroll_to_put_at_top + _ROW_HEIGHT - self.viewport().height()
+            bar = self.verticalScrollBar()
+            bar.setValue(min(max(bar.value(), scroll_to_put_at_bottom), scroll_to_put_at_top))
         self.viewport().update()
 
-    def _draw_missing(self) -> None:
-        tokens = [token for _, token in self._in_sight() if token.audio_key not in self._tiles][:24]
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._update_scroll_range()
+
+    # Drawing
+
+    def _compute_missing_thumbnails(self) -> None:
+        """Compute some of the thumbnails in sight off the GUI thread. The repaint that follows asks for more."""
+        missing = [token for _, token in self._tokens_in_sight() if token.audio_key not in self._thumbnails]
+        tokens = missing[:_THUMBNAILS_PER_JOB]
         cache = self._state.cache
 
-        def keep(drawn: dict[Token, np.ndarray]) -> None:
-            if len(self._tiles) > _KEPT:
-                self._tiles.clear()
+        def compute(progress: Progress) -> dict[Token, np.ndarray]:
+            return dict(map_skipping(lambda token: thumbnail(token, cache), tokens, [], progress))
+
+        def keep(levels: dict[Token, np.ndarray]) -> None:
+            if len(self._thumbnails) > _MAX_THUMBNAILS_KEPT:
+                self._thumbnails.clear()
             for token in tokens:
-                self._tiles[token.audio_key] = self._image(drawn[token]) if token in drawn else None
+                self._thumbnails[token.audio_key] = self._to_image(levels[token]) if token in levels else None
             self.viewport().update()
 
         if tokens and not self._state.jobs.find("tiles"):
-            self._state.jobs.run(
-                "tiles",
-                lambda progress: dict(map_skipping(lambda t: thumbnail(t, cache), tokens, [], progress)),
-                keep,
-            )
+            self._state.jobs.run("tiles", compute, keep)
 
-    def _image(self, levels: np.ndarray) -> QImage:
+    def _to_image(self, levels: np.ndarray) -> QImage:
+        """Colour an array of bytes, shaped (height, width), with the spectrogram's colour map."""
         height, width = levels.shape
         image = QImage(levels.tobytes(), width, height, width, QImage.Format.Format_Indexed8)
-        image.setColorTable(self._colours)
+        image.setColorTable(self._colour_table)
         return image.convertToFormat(QImage.Format.Format_RGB32)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out()
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        selected, colours = set(self._state.selection), theme.colours
+        selected = set(self._state.selection)
         with QPainter(self.viewport()) as painter:
-            painter.fillRect(self.viewport().rect(), QColor(colours.base))
+            painter.fillRect(self.viewport().rect(), QColor(theme.colours.base))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for position, token in self._in_sight():
-                area, cell = self.tile_area(position), label_cell(self._state, token)
-                caption = area.adjusted(0, area.height() - _CAPTION, 0, 0)
-                painter.fillRect(area, QColor(colours.panel))
-                if tile := self._tiles.get(token.audio_key):
-                    painter.drawImage(area.adjusted(0, 0, 0, -_CAPTION), tile)
-                elif token.audio_key not in self._tiles:
-                    self._soon.start()
-                if cell.dot:
-                    painter.fillRect(caption, faded(cell.dot, 0.15 if cell.tentative else 0.45))
-                painter.setPen(QColor(colours.muted if cell.tentative else colours.text))
-                words = painter.fontMetrics().elidedText(cell.text, Qt.TextElideMode.ElideRight, area.width() - 8)
-                painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, words)
+            for position, token in self._tokens_in_sight():
+                area = self.tile_area(position)
+                self._paint_thumbnail(painter, area, token)
+                self._paint_caption(painter, area, token)
                 if token.id in selected:
-                    painter.setPen(QPen(QColor(colours.accent), 3))
+                    painter.setPen(QPen(QColor(theme.colours.accent), 3))
                     painter.drawRect(area.adjusted(-2, -2, 1, 1))
 
+    def _paint_thumbnail(self, painter: QPainter, area: QRect, token: Token) -> None:
+        painter.fillRect(area, QColor(theme.colours.panel))
+        image = self._thumbnails.get(token.audio_key)
+        if image:
+            painter.drawImage(area.adjusted(0, 0, 0, -_CAPTION_HEIGHT), image)
+        elif token.audio_key not in self._thumbnails:
+            self._thumbnail_timer.start()
+
+    def _paint_caption(self, painter: QPainter, area: QRect, token: Token) -> None:
+        label = label_cell(self._state, token)
+        caption = area.adjusted(0, area.height() - _CAPTION_HEIGHT, 0, 0)
+        if label.dot:
+            painter.fillRect(caption, faded(label.dot, 0.15 if label.tentative else 0.45))
+        painter.setPen(QColor(theme.colours.muted if label.tentative else theme.colours.text))
+        words = painter.fontMetrics().elidedText(label.text, Qt.TextElideMode.ElideRight, area.width() - 8)
+        painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, words)
+
+    # Selecting
+
     def _pick(self, position: int, modifiers: Qt.KeyboardModifier) -> None:
-        ids, state = self._listing.ids, self._state
+        """Select and play a tile. With Shift, extend the selection to it; with Ctrl, add or remove it."""
+        ids = self._listing.ids
         if not 0 <= position < len(ids):
             return
+        picked = ids[position]
         if modifiers & Qt.KeyboardModifier.ShiftModifier:
-            state.select(ids[min(self._anchor, position) : max(self._anchor, position) + 1], ids[position])
+            first, last = sorted([self._anchor, position])
+            self._state.select(ids[first : last + 1], picked)
             return
         self._anchor = position
+        selection = self._state.selection
         if not modifiers & Qt.KeyboardModifier.ControlModifier:
-            state.select([ids[position]], play=True)
-        elif ids[position] in state.selection:
-            state.select([other for other in state.selection if other != ids[position]])
+            self._state.select([picked], play=True)
+        elif picked in selection:
+            self._state.select([token_id for token_id in selection if token_id != picked])
         else:
-            state.select([*state.selection, ids[position]], ids[position])
+            self._state.select([*selection, picked], picked)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            row, column = self._cell_at(event.position().toPoint())
-            self._pick(row * self.across + column, event.modifiers())
+            cell = self._cell_at(event.position().toPoint())
+            self._pick(cell.row * self.column_count + cell.column, event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """Dragging selects a block of tiles."""
-        here, anchor = self._cell_at(event.position().toPoint()), divmod(self._anchor, self.across)
-        if event.buttons() & Qt.MouseButton.LeftButton and here != anchor:
-            (top, bottom), (left, right) = (sorted(pair) for pair in zip(here, anchor, strict=True))
-            rows = (
-                self._listing.ids[r * self.across + left : r * self.across + right + 1]
-                for r in range(top, bottom + 1)
-            )
-            ids = [token_id for row in rows for token_id in row]
-            self._state.select(ids, ids[-1] if ids and here > anchor else None)
+        """Select the block of tiles between the anchor and the mouse, while the left button is down."""
+        here = self._cell_at(event.position().toPoint())
+        anchor = _GridCell(*divmod(self._anchor, self.column_count))
+        if not event.buttons() & Qt.MouseButton.LeftButton or here == anchor:
+            return
+        top, bottom = sorted([here.row, anchor.row])
+        left, right = sorted([here.column, anchor.column])
+        ids: list[int] = []
+        for row in range(top, bottom + 1):
+            row_start = row * self.column_count
+            ids += self._listing.ids[row_start + left : row_start + right + 1]
+        current = ids[-1] if ids and here > anchor else None
+        self._state.select(ids, current)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys, token = Qt.Key, self._state.token
-        steps = {keys.Key_Left: -1, keys.Key_Right: 1, keys.Key_Up: -self.across, keys.Key_Down: self.across}
-        if step := steps.get(Qt.Key(event.key())):
-            position = self._listing.positions.get(token.id if token else 0)
-            if position is not None and len(self._state.selection) == 1:
-                self._anchor = position
-            self._pick(0 if position is None else position + step, event.modifiers())
-        else:
+        steps = {
+            Qt.Key.Key_Left: -1,
+            Qt.Key.Key_Right: 1,
+            Qt.Key.Key_Up: -self.column_count,
+            Qt.Key.Key_Down: self.column_count,
+        }
+        step = steps.get(Qt.Key(event.key()))
+        if step is None:
             super().keyPressEvent(event)
+            return
+        token = self._state.token
+        position = self._listing.positions.get(token.id) if token else None
+        if position is None:
+            self._pick(0, event.modifiers())
+            return
+        if len(self._state.selection) == 1:
+            self._anchor = position  # the token may have been selected elsewhere than in the gallery
+        self._pick(position + step, event.modifiers())

@@ -1,20 +1,34 @@
 """The whole recording as a strip. Clicking or dragging on it moves the view."""
 
+from typing import TypeVar
+
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF, QTimer, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QWidget
 
+from ....core.common.arrays import thinned
 from ....core.dataset.recording import Recording
 from ....core.dataset.views import overview_waveform
 from ...state import State
 from ...theme import faded, theme
 from ...widgets.controls import described
 
-_MARGINS = 64, 10  # in line with the plots below
+# These margins, in pixels, line the strip up with the plots below it.
+_LEFT_MARGIN = 64
+_RIGHT_MARGIN = 10
+_TOKEN_BAR_HEIGHT = 4
+_MAX_TOKENS_DRAWN = 600
+_MAX_PEAKS_COMPARED = 2000  # for each channel, when the strongest is chosen
+_MIN_FULL_SCALE = 1e-12  # avoids dividing by zero in a silent recording
+_REDRAW_DELAY_MS = 150  # after an edit, drawing and playing the next token come first
+
+Times = TypeVar("Times", float, np.ndarray)
 
 
 class OverviewStrip(QWidget):
+    """Shows a recording's envelope, a bar for each of its tokens, and a frame around the stretch in view."""
+
     moved = Signal(float)
     """The time that should be in the middle of the view."""
 
@@ -26,69 +40,81 @@ class OverviewStrip(QWidget):
         self._recording: Recording | None = None
         self._peaks: np.ndarray | None = None
         self._span = 0.0, 1.0
-        self._picture: QPixmap | None = None
-        self._soon = QTimer(self, interval=150, singleShot=True)  # drawing and sounding the next token come first
-        self._soon.timeout.connect(self._forget_picture)
-        state.contents_changed.connect(self._soon.start)
-        theme.changed.connect(self._forget_picture)
+        self._picture: QPixmap | None = None  # everything but the frame, kept so that scrolling is cheap
+        self._redraw_timer = QTimer(self, interval=_REDRAW_DELAY_MS, singleShot=True)
+        self._redraw_timer.timeout.connect(self._redraw)
+        state.contents_changed.connect(self._redraw_timer.start)
+        theme.changed.connect(self._redraw)
 
     def show_recording(self, recording: Recording | None, peaks: np.ndarray | None) -> None:
-        self._recording, self._peaks = recording, peaks
-        self._forget_picture()
+        """Show a recording. `peaks` is its `views.overview`, or None while that is being computed."""
+        self._recording = recording
+        self._peaks = peaks
+        self._redraw()
 
     def show_span(self, start: float, end: float) -> None:
+        """Put the frame around a stretch, given in seconds."""
         self._span = start, end
         self.update()
 
-    def _forget_picture(self) -> None:
+    def _redraw(self) -> None:
         self._picture = None
         self.update()
 
-    def _x(self, seconds: float) -> float:
-        return _MARGINS[0] + (self.width() - sum(_MARGINS)) * seconds / (
-            self._recording.duration if self._recording else 1
-        )
+    def _strip_width(self) -> int:
+        return self.width() - _LEFT_MARGIN - _RIGHT_MARGIN
 
-    def _draw(self, recording: Recording) -> QPixmap:
-        picture, middle = QPixmap(self.size() * self.devicePixelRatio()), (self.height() - 4) / 2
+    def _x_at(self, seconds: Times, recording: Recording) -> Times:
+        """Return the horizontal position in pixels of a time, or of each of an array of times."""
+        return _LEFT_MARGIN + self._strip_width() * seconds / recording.duration
+
+    def _draw_picture(self, recording: Recording) -> QPixmap:
+        picture = QPixmap(self.size() * self.devicePixelRatio())
         picture.setDevicePixelRatio(self.devicePixelRatio())
         picture.fill(QColor(theme.colours.base))
         with QPainter(picture) as painter:
-            painter.fillRect(
-                QRectF(_MARGINS[0], 0, self.width() - sum(_MARGINS), self.height()), QColor(theme.colours.panel)
-            )
+            strip = QRectF(_LEFT_MARGIN, 0, self._strip_width(), self.height())
+            painter.fillRect(strip, QColor(theme.colours.panel))
             if self._peaks is not None:
-                channel = int(
-                    np.ptp(self._peaks[:, :: 1 + self._peaks.shape[1] // 2000], axis=0).sum(axis=0).argmax()
-                )
-                times, values = overview_waveform(
-                    recording, self._peaks, channel, 0, recording.duration, self.width() // 2
-                )
-                heights = (
-                    np.sqrt(np.abs(values).reshape(-1, 2).max(axis=1) / max(np.abs(values).max(), 1e-12)) * middle
-                )
-                painter.setPen(QColor(theme.colours.faint))
-                places = zip(self._x(times[::2]).tolist(), heights.tolist(), strict=True)  # pyright: ignore[reportArgumentType, reportAttributeAccessIssue]
-                painter.drawLines([QLineF(x, middle - height, x, middle + height) for x, height in places])
-            tokens = [
-                token for token in self._state.contents.tokens.values() if token.recording.id == recording.id
-            ]
-            for token in tokens[:: 1 + len(tokens) // 600]:
-                left, right = self._x(token.start), self._x(token.end)
-                painter.fillRect(
-                    QRectF(left, self.height() - 4, max(right - left, 1), 4),
-                    QColor(self._state.colour(token.label)),
-                )
+                self._draw_envelope(painter, recording, self._peaks)
+            self._draw_tokens(painter, recording)
         return picture
 
+    def _draw_envelope(self, painter: QPainter, recording: Recording, peaks: np.ndarray) -> None:
+        channel = _strongest_channel(peaks)
+        times, values = overview_waveform(
+            recording, peaks, channel, start=0, end=recording.duration, columns=self.width() // 2
+        )
+        # Each column comes as two points: its least sample and its greatest.
+        positions = self._x_at(times[::2], recording)
+        amplitudes = np.abs(values).reshape(-1, 2).max(axis=1)
+        full_scale = max(amplitudes.max(), _MIN_FULL_SCALE)
+        middle = (self.height() - _TOKEN_BAR_HEIGHT) / 2
+        heights = np.sqrt(amplitudes / full_scale) * middle  # the root keeps quiet sounds visible
+        columns = zip(positions.tolist(), heights.tolist(), strict=True)
+        painter.setPen(QColor(theme.colours.faint))
+        painter.drawLines([QLineF(x, middle - height, x, middle + height) for x, height in columns])
+
+    def _draw_tokens(self, painter: QPainter, recording: Recording) -> None:
+        tokens = [token for token in self._state.contents.tokens.values() if token.recording.id == recording.id]
+        top = self.height() - _TOKEN_BAR_HEIGHT
+        for token in thinned(tokens, _MAX_TOKENS_DRAWN):
+            left = self._x_at(token.start, recording)
+            right = self._x_at(token.end, recording)
+            bar = QRectF(left, top, max(right - left, 1), _TOKEN_BAR_HEIGHT)
+            painter.fillRect(bar, QColor(self._state.colour(token.label)))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        if self._recording is None:
+        recording = self._recording
+        if recording is None:
             return
         if self._picture is None or self._picture.deviceIndependentSize().toSize() != self.size():
-            self._picture = self._draw(self._recording)
+            self._picture = self._draw_picture(recording)
+        start, end = self._span
+        left = self._x_at(start, recording)
+        right = self._x_at(end, recording)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
-            left, right = map(self._x, self._span)
             painter.setPen(QColor(theme.colours.muted))
             painter.setBrush(faded(theme.colours.text, 0.08))
             painter.drawRect(QRectF(left, 0, max(right - left, 2), self.height() - 1))
@@ -98,5 +124,12 @@ class OverviewStrip(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._recording:
-            share = (event.position().x() - _MARGINS[0]) / (self.width() - sum(_MARGINS))
-            self.moved.emit(share * self._recording.duration)
+            fraction = (event.position().x() - _LEFT_MARGIN) / self._strip_width()
+            self.moved.emit(fraction * self._recording.duration)
+
+
+def _strongest_channel(peaks: np.ndarray) -> int:
+    """Return the channel that swings most, given the least and greatest samples shaped (2, stretches, channels)."""
+    least, greatest = peaks
+    swings = thinned(greatest, _MAX_PEAKS_COMPARED) - thinned(least, _MAX_PEAKS_COMPARED)
+    return int(swings.sum(axis=0).argmax())

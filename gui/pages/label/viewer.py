@@ -1,269 +1,201 @@
-"""One recording: its overview, and a waveform over a spectrogram of the stretch in view."""
+"""The Label page's view of a recording, with a cursor, a selection and editing by mouse."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
-import numpy as np
-from PySide6.QtCore import Qt, Signal
-
 from ....core.common.words import clock
-from ....core.dataset import views
-from ....core.dataset.recording import Recording
 from ....core.dataset.token import Token, fitted_band
+from ....core.project import edits
 from ...state import State
-from ...widgets.controls import column, splitter, squeezable, text
-from ...widgets.sound_plots import SpectrogramPlot, WaveformPlot
-from ..page import Pane
-from .marks import Marked, Marks
-from .overview import OverviewStrip
+from ...widgets.controls import squeezable, text
 from .pointer import Pointer
+from .recording_view import RecordingView
 
-_FIRST_VIEW_SECONDS = 30
-_LEAST_FRAMES = 16
+# The operator's zoom suits a token if the view is between these many times as long as the token.
+_MIN_VIEW_TO_TOKEN = 1.2
+_MAX_VIEW_TO_TOKEN = 300
+_MIN_MARGIN_SECONDS = 0.25  # shown on each side of a token when the zoom is chosen for it
+_CURSOR_STEPS_PER_VIEW = 100
+_MIN_BAND_TOP_HZ = 1e-3  # `fitted_band` would take an upper edge of 0 or less for no edge at all
 
 
-class Viewer(Pane):
-    recording_changed = Signal()
-    span_changed = Signal()
+class Viewer(RecordingView):
+    """A view of a recording that follows the current token, and in which the operator selects and drags."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.recording: Recording | None = None
-        self.span = 0.0, 1.0
-        self.marked = Marked()
-        self.channel: int | None = None
-        """The channel that the operator asked to see. None follows the token, or shows the strongest."""
-        self.window_size = 0
-        self.contrast_db = 80
-        self.shown: views.View | None = None
-        self._peaks: np.ndarray | None = None
-        self._followed: int | None = None
-        self._anchor = 0.0
         self.readout = squeezable(text(role="muted"))
-        self.overview, self.wave, self.spectrogram = (
-            OverviewStrip(state),
-            WaveformPlot(time_axis=False),
-            SpectrogramPlot(),
-        )
-        self._marks = [
-            Marks(state, self.marked, self.wave.view, banded=False, named=True),
-            Marks(state, self.marked, self.spectrogram.view, banded=True, named=False),
-        ]
-        for plot, marks in zip((self.wave, self.spectrogram), self._marks, strict=True):
-            plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            Pointer(self, plot, marks)
-        plots = splitter(Qt.Orientation.Vertical, (self.wave, 1), (self.spectrogram, 2))
-        self.setLayout(column(self.overview, (plots, 1), spacing=0))
-        self.overview.moved.connect(lambda middle: self.scroll_by((middle - sum(self.span) / 2) / self.seconds))
-        state.playback.moved.connect(self._move_playhead)
-        state.suggestions_changed.connect(self.redraw_marks)
-        state.project_changed.connect(lambda: self.show_recording(None))
-        self.follow(self._contents_changed, state.contents_changed)
+        """Says what is under the mouse or the cursor. The toolbar gives it a place."""
+        self._selection_anchor = 0.0  # the end of the selection that stays put while the keys move the other
+        self._pointers = [Pointer(self.wave, self.wave_marks), Pointer(self.spectrogram, self.spectrogram_marks)]
+        for pointer in self._pointers:
+            pointer.hovered.connect(self.read_out)
+            pointer.clicked.connect(self._pick)
+            pointer.stretch_dragged.connect(self.select_stretch)
+            pointer.token_dragged.connect(self._show_dragged_token)
+            pointer.released.connect(self._save_dragged_token)
+            pointer.scrolled.connect(self.scroll_by)
+            pointer.time_zoomed.connect(self.zoom_about)
+            pointer.frequency_zoomed.connect(self.zoom_frequency)
+        self.recording_changed.connect(self._follow_recording)
         self.follow(self._follow_token, state.selection_changed)
 
-    @property
-    def seconds(self) -> float:
-        return self.span[1] - self.span[0]
+    def _follow_recording(self) -> None:
+        self.readout.setText(self.recording.name if self.recording else "")
+        for pointer in self._pointers:
+            pointer.enabled = self.recording is not None
 
-    # What is shown
-
-    def show_recording(self, recording: Recording | None, span: tuple[float, float] | None = None) -> None:
-        self.recording, self._peaks, self.shown = recording, None, None
-        self.marked.selection = self.marked.cursor = self.marked.dragged = None
-        self.marked.previews, self.state.shown = [], recording
-        self.overview.show_recording(recording, None)
-        self.readout.setText(recording.name if recording else "")
-        self.recording_changed.emit()
-        if recording is None:
-            self.state.jobs.cancel_where(lambda job: job.lane in ("view", "overview"))
-            self._show(None)
-            return
-        self.show_span(*(span or (0, _FIRST_VIEW_SECONDS)), at_once=False)
-        cache, title = self.state.cache, "" if recording.is_short else "Drawing the overview"
-        self.state.jobs.run(
-            "overview",
-            lambda progress: views.overview(recording, cache, progress),
-            self._got_peaks,
-            lambda _: None,
-            title,
-        )
-
-    def show_span(self, start: float, end: float, at_once: bool = True) -> None:
-        """With `at_once`, the old picture moves now; otherwise all changes together when the new one is ready."""
-        if recording := self.recording:
-            seconds = min(max(end - start, _LEAST_FRAMES / recording.rate), recording.duration)
-            start = min(max(start, 0), recording.duration - seconds)
-            self.span = start, start + seconds
-            if at_once:
-                self._apply_span()
-            self.render_view()
-            self.span_changed.emit()
-
-    def render_view(self) -> None:
-        if recording := self.recording:
-            token, (start, end), peaks = self.state.token, self.span, self._peaks
-            own = token.channel if token and token.recording.id == recording.id else None
-            channel = own if self.channel is None else min(self.channel, recording.channels - 1)
-            columns = int(min(self.wave.width() * self.devicePixelRatio(), 2400))
-            window = self.window_size or views.usual_window(recording.rate)
-            self.state.jobs.run(
-                "view",
-                lambda progress: views.view(recording, channel, start, end, columns, window, peaks, progress),
-                self._show,
-                self._unreadable,
-            )
-
-    def set_contrast(self, span_db: int) -> None:
-        self.contrast_db = span_db
-        self._show(self.shown)
-
-    def _show(self, shown: views.View | None) -> None:
-        self.shown = shown
-        self.wave.show_waveform(shown and shown.waveform)
-        self.spectrogram.show_spectrogram(shown and shown.spectrogram, self.contrast_db)
-        self._apply_span()
-
-    def _unreadable(self, error: Exception) -> None:
-        self._show(None)
-        self.state.jobs.failed.emit(error)
-
-    def _got_peaks(self, peaks: np.ndarray) -> None:
-        self._peaks = peaks
-        self.overview.show_recording(self.recording, peaks)
-        if self.recording and not self.recording.is_short:
-            self.render_view()
-
-    def _apply_span(self) -> None:
-        for plot in (self.wave, self.spectrogram, self.overview):
-            plot.show_span(*self.span)
-        self._gather_tokens()
-
-    def _gather_tokens(self) -> None:
-        (start, end), shown = self.span, self.recording and self.recording.id
-        tokens = self.state.contents.tokens.values()
-        self.marked.tokens = [t for t in tokens if t.end > start and t.start < end and t.recording.id == shown]
-        self.redraw_marks()
-
-    def redraw_marks(self) -> None:
-        for marks in self._marks:
-            marks.update()
-
-    def _contents_changed(self) -> None:
-        now = self.recording and self.state.contents.recordings.get(self.recording.id)
-        if now is None or now.storage == "removed":
-            self.show_recording(next(iter(self.state.contents.recording_list()), None))
-        elif self.recording and now.path != self.recording.path and self.shown is None:  # it was relinked
-            self.show_recording(now, self.span)
-        else:
-            self.recording = now
-            self._gather_tokens()
+    # Keeping the token or the selection in view
 
     def _follow_token(self) -> None:
+        """Clear the cursor and the selected stretch, and bring the current token into view."""
+        self.marked.selection = None
+        self.marked.cursor = None
         token = self.state.token
-        self.marked.selection = self.marked.cursor = None
         if token is None:
             self.redraw_marks()
             return
-        margin = max(token.duration / 2, 0.25)
-        if self.recording is None or self.recording.id != token.recording.id:
+        margin = max(token.duration / 2, _MIN_MARGIN_SECONDS)
+        if not self.shows_recording_of(token):
             self.show_recording(token.recording, (token.start - margin, token.end + margin))
-        elif self.marked.dragged or (
-            self.span[0] <= token.start and token.end <= self.span[1] and token.duration > self.seconds / 300
-        ):
+        elif self.marked.dragged or self._is_clearly_in_view(token):
             self.redraw_marks()
             if token.recording.channels > 1:
-                self.render_view()
-        else:  # the operator's zoom is kept if it suits the token
-            seconds = self.seconds if 1.2 < self.seconds / token.duration < 300 else token.duration + 2 * margin
-            start = token.start - (seconds - token.duration) / 4
+                self.render_view()  # the token may be on another channel
+        else:
+            zoom_suits = _MIN_VIEW_TO_TOKEN < self.seconds / token.duration < _MAX_VIEW_TO_TOKEN
+            seconds = self.seconds if zoom_suits else token.duration + 2 * margin
+            spare = seconds - token.duration
+            start = token.start - spare / 4  # most of the spare room shows what comes next
             self.show_span(start, start + seconds, at_once=False)
 
-    def _move_playhead(self, subject: object, fraction: float) -> None:
-        here = isinstance(subject, Token) and self.recording and subject.recording.id == self.recording.id
-        seconds = subject.start + fraction * subject.duration if here and isinstance(subject, Token) else None
-        for plot in (self.wave, self.spectrogram):
-            plot.show_playhead(seconds)
-
-    # Moving about
-
-    def zoom(self, factor: float, about: float | None = None) -> None:
+    def _is_clearly_in_view(self, token: Token) -> bool:
+        """Return whether the whole of a token is in view, and wide enough to be seen."""
         start, end = self.span
-        if about is None:
-            token = self.marked.selection or self.state.token
-            about = self.marked.cursor or (token and (token.start + token.end) / 2)
-            about = about if about and start < about < end else (start + end) / 2
-        self.show_span(about - (about - start) * factor, about + (end - about) * factor)
+        return start <= token.start and token.end <= end and token.duration > self.seconds / _MAX_VIEW_TO_TOKEN
 
-    def zoom_frequency(self, factor: float, about: float | None = None) -> None:
-        if self.recording:
-            (low, high), top = self.spectrogram.view.viewRange()[1], self.recording.rate / 2
-            about = low if about is None else about
-            low, high = max(about - (about - low) * factor, 0), min(about + (high - about) * factor, top)
-            if high - low > top / 500:
-                self.spectrogram.view.setYRange(low, high, padding=0)
+    def zoom(self, factor: float) -> None:
+        """Multiply the length in view by `factor`, about the cursor, the selection or the current token.
+
+        If that point is out of view, the middle of the view keeps its place instead.
+        """
+        about = self.marked.cursor
+        token = self.marked.selection or self.state.token
+        if not about and token:
+            about = (token.start + token.end) / 2
+        start, end = self.span
+        if about is None or not start < about < end:
+            about = (start + end) / 2
+        self.zoom_about(factor, about)
 
     def zoom_to_selection(self) -> None:
-        if (
-            (token := self.marked.selection or self.state.token)
-            and self.recording
-            and token.recording.id == self.recording.id
-        ):
-            self.show_span(token.start - token.duration / 20, token.end + token.duration / 20)
-
-    def fit(self) -> None:
-        if self.recording:
-            self.spectrogram.view.setYRange(0, self.recording.rate / 2, padding=0)
-            self.show_span(0, self.recording.duration)
-
-    def scroll_by(self, views_wide: float) -> None:
-        self.show_span(self.span[0] + views_wide * self.seconds, self.span[1] + views_wide * self.seconds)
+        """Fill the view with the selected stretch, or else with the current token."""
+        token = self.marked.selection or self.state.token
+        if token and self.shows_recording_of(token):
+            margin = token.duration / 20
+            self.show_span(token.start - margin, token.end + margin)
 
     # The cursor and the selection
 
     def stretch(self, start: float, end: float, band: Sequence[float] | None = None) -> Token | None:
-        """Part of the recording, on the channel in view."""
-        if (recording := self.recording) is None:
+        """Return part of the recording as an unsaved token on the chosen channel, or None if it is empty.
+
+        The two times may come in either order. `band` is the lower and the upper edge in Hz.
+        """
+        recording = self.recording
+        if recording is None:
             return None
-        start, end = max(min(start, end), 0), min(max(start, end), recording.duration)
-        low, high = fitted_band(band[0], max(band[1], 1e-3), recording.rate) if band else (None, None)
-        channel = (
-            None if self.channel is None or recording.channels == 1 else min(self.channel, recording.channels - 1)
-        )
-        return Token(recording, start, end, channel=channel, low=low, high=high) if end > start else None
+        earlier, later = sorted([start, end])
+        start = max(earlier, 0)
+        end = min(later, recording.duration)
+        if end <= start:
+            return None
+        low = high = None
+        if band:
+            low, high = band
+            low, high = fitted_band(low, max(high, _MIN_BAND_TOP_HZ), recording.rate)
+        channel = None
+        if self.channel is not None and recording.channels > 1:
+            channel = min(self.channel, recording.channels - 1)
+        return Token(recording, start, end, channel=channel, low=low, high=high)
 
     def select_stretch(self, start: float, end: float, band: Sequence[float] | None = None) -> None:
-        self.marked.selection, self.marked.cursor, self._anchor = self.stretch(start, end, band), end, start
+        """Select from `start` to `end`, which may be earlier, and leave the cursor at `end`."""
+        self.marked.selection = self.stretch(start, end, band)
+        self.marked.cursor = end
+        self._selection_anchor = start
         self.redraw_marks()
 
     def place_cursor(self, seconds: float | None) -> None:
-        self.marked.selection, self.marked.cursor = None, seconds
+        """Drop the selected stretch, and put the cursor at a time. None removes the cursor too."""
+        self.marked.selection = None
+        self.marked.cursor = seconds
         self.redraw_marks()
 
     def step_cursor(self, direction: int, selecting: bool) -> None:
-        token, marked = self.state.token, self.marked
-        rest = token.start if token and token in marked.tokens else self.span[0]
-        before = rest if marked.cursor is None else marked.cursor
-        after = min(
-            max(before + direction * self.seconds / 100, 0), self.recording.duration if self.recording else 0
-        )
-        if selecting:
-            self.select_stretch(self._anchor if marked.selection else before, after)
-        else:
+        """Move the cursor a step later (1) or earlier (-1). With `selecting`, the selection extends to it."""
+        before = self._cursor_or_default()
+        duration = self.recording.duration if self.recording else 0
+        step = direction * self.seconds / _CURSOR_STEPS_PER_VIEW
+        after = min(max(before + step, 0), duration)
+        if not selecting:
             self.place_cursor(after)
-        if not self.span[0] <= after <= self.span[1]:
+        elif self.marked.selection:
+            self.select_stretch(self._selection_anchor, after)
+        else:
+            self.select_stretch(before, after)
+        start, end = self.span
+        if not start <= after <= end:
             self.scroll_by(direction / 2)
         self.read_out(after, None)
 
+    def _cursor_or_default(self) -> float:
+        """Return the cursor's time, or else the start of the current token if it is in view, or of the view."""
+        if self.marked.cursor is not None:
+            return self.marked.cursor
+        token = self.state.token
+        if token and token in self.marked.tokens:
+            return token.start
+        view_start, _ = self.span
+        return view_start
+
     def read_out(self, seconds: float, hertz: float | None) -> None:
-        if (recording := self.recording) is None or not 0 <= seconds <= recording.duration:
+        """Describe a point of the recording in the readout: its time and, given a frequency, its level."""
+        recording = self.recording
+        if recording is None or not 0 <= seconds <= recording.duration:
             return
         parts = [clock(seconds, 3)]
         if recording.start_time:
-            parts.append(f"{recording.start_time + timedelta(seconds=seconds):%H:%M:%S}")
-        if hertz is not None and (level := self.spectrogram.level_at(seconds, hertz)) is not None:
+            time_of_day = recording.start_time + timedelta(seconds=seconds)
+            parts.append(f"{time_of_day:%H:%M:%S}")
+        level = None if hertz is None else self.spectrogram.level_at(seconds, hertz)
+        if level is not None:
             parts += [f"{hertz:,.0f} Hz", f"{level:.0f} dBFS"]
         if self.marked.selection:
             parts.append(f"{self.marked.selection.duration:.3f} s selected")
         if self.shown and recording.channels > 1:
             parts.append(f"channel {self.shown.channel + 1}")
-        self.readout.setText(" · ".join([*parts, recording.name]))
+        parts.append(recording.name)
+        self.readout.setText(" · ".join(parts))
+
+    # What the mouse did
+
+    def _pick(self, seconds: float, token: Token | None, adding: bool) -> None:
+        """Select the token that was clicked, if any, and put the cursor at the click."""
+        if token:
+            others = []
+            if adding:
+                others = [token_id for token_id in self.state.selection if token_id != token.id]
+            self.state.select([*others, token.id], token.id)
+        self.place_cursor(seconds)
+
+    def _show_dragged_token(self, reshaped: Token) -> None:
+        self.state.select([reshaped.id])
+        self.marked.dragged = reshaped
+        self.redraw_marks()
+
+    def _save_dragged_token(self) -> None:
+        reshaped = self.marked.dragged
+        self.marked.dragged = None
+        if reshaped:
+            self.state.edit(lambda project: edits.reshape_token(project, reshaped))
