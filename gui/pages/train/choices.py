@@ -1,4 +1,4 @@
-"""The method, its settings and the way of testing it."""
+"""The controls that choose the method, its settings and how it is tested."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,93 +16,119 @@ from ... import dialogs
 from ...widgets.controls import Choice, column, panel, side_panel, text
 from ...widgets.settings_form import SettingsForm, form_layout
 
-_SPLITS = [
+_SEPARATE_FOLDER = "test set"
+_SPLIT_OPTIONS = [
     ("Automatic", None),
     ("The tokens' folds", "folds"),
     ("5 folds of groups", "groups"),
     ("Half held out", "holdout"),
     ("Jackknife", "jackknife"),
-    ("A separate folder…", "test set"),
+    ("A separate folder…", _SEPARATE_FOLDER),
 ]
 
 
 class Testing(NamedTuple):
+    """How to test a method: on a separate folder if there is one, or else on a split (None is automatic)."""
+
     split: SplitName | None
     folder: Path | None
 
-    def tokens(self, problems: list[str], progress: Progress) -> list[Token] | None:
-        """The separate test set. Its tokens have negative ids, which no project's have."""
+    def load_test_tokens(self, problems: list[str], progress: Progress) -> list[Token] | None:
+        """Return the tokens of the separate folder, or None if there is no such folder.
+
+        The tokens get negative ids, so that they cannot be confused with the project's own.
+        """
         if self.folder is None:
             return None
         source = load_source(self.folder, progress)
-        problems += source.problems
-        return [token._replace(id=-number) for number, token in enumerate(source.tokens, 1)]
+        problems.extend(source.problems)
+        return [token._replace(id=-number) for number, token in enumerate(source.tokens, start=1)]
 
 
 class Choices(QWidget):
+    """The Train page's side panel. It emits `changed` when the method or one of its settings changes."""
+
     changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.method = Choice(
-            "Method",
-            "The front end and classifier to train",
-            [(method_type(name).title, name) for name in METHODS],
-            self._show_method,
-        )
-        self.preset = Choice("Preset", "Settings that go together", slot=self._use_preset)
-        tip = "How tokens are held out. Automatic uses their own folds if all have one, or else five folds of groups."
-        self.split = Choice("Test by", tip, _SPLITS, self._choose_test_set)
-        self._folder: Path | None = None
-        self._summary, self._presets = text(role="muted", wrap=True), panel(form_layout(("Preset", self.preset)))
+        self._test_folder: Path | None = None
         self._forms: dict[str, SettingsForm[Any]] = {}
-        self._form_place = column()
-        settings = side_panel(
-            text("Method", "heading"), self.method, self._summary, self._presets, self._form_place, None
+
+        methods = [(method_type(name).title, name) for name in METHODS]
+        self.method = Choice("Method", "The front end and classifier to train", methods, slot=self._show_method)
+        self.preset = Choice("Preset", "Settings that go together", slot=self._use_preset)
+        self.split = Choice(
+            "Test by",
+            "How tokens are held out. Automatic uses their own folds if all have one, or else five folds of groups.",
+            _SPLIT_OPTIONS,
+            slot=self._ask_for_test_folder,
         )
-        self.setLayout(column((settings, 1), column(form_layout(("Test by", self.split)), margin=8), spacing=0))
+        self._summary = text(role="muted", wrap=True)
+        self._preset_row = panel(form_layout(("Preset", self.preset)))
+        self._forms_layout = column()
+
+        heading = text("Method", "heading")
+        settings = side_panel(heading, self.method, self._summary, self._preset_row, self._forms_layout, None)
+        split_row = column(form_layout(("Test by", self.split)), margin=8)
+        self.setLayout(column((settings, 1), split_row, spacing=0))
         self._show_method()
 
     @property
     def form(self) -> SettingsForm[Any]:
+        """The chosen method's settings form. It is built on first use and then kept, with its values."""
         name = self.method.value
         if name not in self._forms:
-            self._forms[name] = SettingsForm(method_type(name).settings_type())
-            self._forms[name].changed.connect(self.changed)
-            self._form_place.addWidget(self._forms[name])
+            form = SettingsForm(method_type(name).settings_type())
+            form.changed.connect(self.changed)
+            self._forms[name] = form
+            self._forms_layout.addWidget(form)
         return self._forms[name]
 
     @property
     def chosen(self) -> Method[Any]:
-        return method_type(self.method.value)(self.form.value)
+        """The chosen method, with the settings in its form."""
+        method_class = method_type(self.method.value)
+        return method_class(self.form.value)
 
     @property
     def testing(self) -> Testing:
-        return Testing(None, self._folder) if self.split.value == "test set" else Testing(self.split.value, None)
+        """The chosen way of testing."""
+        if self.split.value == _SEPARATE_FOLDER:
+            return Testing(split=None, folder=self._test_folder)
+        return Testing(split=self.split.value, folder=None)
 
     def choose(self, method: Method[Any]) -> None:
+        """Select a method and fill its form with its settings."""
         self.method.choose(method.name)
         self.form.show_values(method.settings)
 
     def _show_method(self) -> None:
-        shown, kind = self.form, method_type(self.method.value)
+        """Show the form, the summary and the presets of the chosen method."""
+        chosen_form = self.form
         for form in self._forms.values():
-            form.setVisible(form is shown)
-        self._summary.setText(kind.summary)
+            form.setVisible(form is chosen_form)
+
+        method_class = method_type(self.method.value)
+        self._summary.setText(method_class.summary)
+        presets = [(name, name) for name in method_class.presets]
         with QSignalBlocker(self.preset):
-            self.preset.set_options(
-                [("Choose…", None), ("defaults", ""), *((name, name) for name in kind.presets)]
-            )
+            self.preset.set_options([("Choose…", None), ("defaults", ""), *presets])
             self.preset.setCurrentIndex(0)
-        self._presets.setVisible(bool(kind.presets))
+        self._preset_row.setVisible(bool(presets))
         self.changed.emit()
 
     def _use_preset(self) -> None:
-        if (preset := self.preset.value) is not None:
-            self.choose(make_method(self.method.value, {"preset": preset or None}))
+        preset = self.preset.value
+        if preset is None:
+            return
+        settings = {"preset": preset} if preset else {}
+        self.choose(make_method(self.method.value, settings))
 
-    def _choose_test_set(self) -> None:
-        if self.split.value == "test set":
-            self._folder = dialogs.choose_folder(self, "A project, or a folder of labelled sounds, to test on")
-            if self._folder is None:
-                self.split.setCurrentIndex(0)
+    def _ask_for_test_folder(self) -> None:
+        """Ask for the folder if a separate one was chosen. Cancelling goes back to the automatic split."""
+        if self.split.value != _SEPARATE_FOLDER:
+            return
+        self._test_folder = dialogs.choose_folder(self, "A project, or a folder of labelled sounds, to test on")
+        if self._test_folder is None:
+            self.split.setCurrentIndex(0)

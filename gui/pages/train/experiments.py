@@ -1,14 +1,11 @@
-"""Comparisons, sweeps and the papers' studies. Their results appear as they are computed."""
+"""The Compare and Studies tabs. Their reports appear part by part, as they are computed."""
 
 from collections.abc import Callable
-from typing import get_args
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit
 
 from ....core.common.progress import Progress
-from ....core.common.settings import hints
-from ....core.evaluation.compare import compare_methods, parse_values, sweep
+from ....core.evaluation.compare import compare_methods, sweep
 from ....core.evaluation.evaluate import evaluate_in_noise
 from ....core.evaluation.reports.of_runs import comparison_report, noise_figure, set_up, settings_grid
 from ....core.evaluation.reports.parts import Report
@@ -18,167 +15,167 @@ from ....core.evaluation.studies.registry import StudyName, run_study
 from ....core.project.project import Project
 from ... import dialogs
 from ...state import State
-from ...widgets.controls import Choice, button, column, disable_because, field, panel, row, text
+from ...widgets.controls import button, column, disable_because, row
 from ...widgets.report_view import ReportView
-from ...widgets.settings_form import form_layout
 from ..page import Pane
 from .choices import Choices
+from .sweep_dialog import ask_for_sweep
 
-_SNRS = -5, 0, 5, 10, 15, 20, 30
-Experiment = Callable[[Project, Progress, Callable[[Report], object], list[str]], Report]
+_SNRS_DB = (None, -5, 0, 5, 10, 15, 20, 30)  # None is the test without noise
+
+ShowPartial = Callable[[Report], object]
+Experiment = Callable[[Project, Progress, ShowPartial, list[str]], Report]
+"""Computes a report on a worker thread. It may show unfinished reports, and adds any problems to the list."""
 
 
 class ExperimentPane(Pane):
-    stored = Signal()
-    _so_far = Signal(object, object)
+    """Runs experiments in the background and shows their report. Subclasses add their buttons to `bar`.
 
-    def __init__(self, state: State, empty: str) -> None:
+    While a report is unfinished, its first part is shown, or its newest if `show_newest_part` is set.
+    """
+
+    stored = Signal()
+    """An experiment has finished, and may have added to the project's stored runs."""
+    _partial_report_ready = Signal(object, object)
+
+    def __init__(self, state: State, empty: str, show_newest_part: bool = False) -> None:
         super().__init__(state)
-        self.view, self.bar = ReportView(empty), row()
-        self._save = button("Save the report…", "One HTML page, and CSV tables", self._write)
-        self.setLayout(column(row(self.bar, None, self._save), (self.view, 1), margin=8))
-        self._so_far.connect(lambda progress, report: progress.cancelled or self._show(report, finished=False))
-        self._follows_last = False
-        self.follow(lambda: self._show(Report("", [])), state.project_changed)
+        self._show_newest_part = show_newest_part
+        self.view = ReportView(empty)
+        self.bar = row()
+        self._save_button = button("Save the report…", "One HTML page, and CSV tables", self._save_report)
+        self.setLayout(column(row(self.bar, None, self._save_button), (self.view, 1), margin=8))
+        self._partial_report_ready.connect(self._show_partial_report)
+        self.follow(self._clear, state.project_changed)
 
     def start(self, title: str, experiment: Experiment) -> None:
+        """Run an experiment in place of any that this pane is running. The status bar shows `title`."""
         problems: list[str] = []
 
+        def work(project: Project, progress: Progress) -> Report:
+            def show_partial(report: Report) -> None:
+                self._partial_report_ready.emit(progress, report)
+
+            return experiment(project, progress, show_partial, problems)
+
         def done(report: Report) -> None:
-            self._show(report)
+            self._show_report(report, finished=True)
             self.stored.emit()
             if problems:
-                self.state.tell("Some tokens were left out.", list(dict.fromkeys(problems)), problem=True)
+                distinct_problems = list(dict.fromkeys(problems))
+                self.state.tell("Some tokens were left out.", distinct_problems, problem=True)
 
-        self.state.work(
-            type(self).__name__,
-            lambda p, progress: experiment(
-                p, progress, lambda report: self._so_far.emit(progress, report), problems
-            ),
-            done,
-            title,
-        )
+        lane = type(self).__name__  # each tab has a lane of its own
+        self.state.work(lane, work, done, title)
 
-    def _show(self, report: Report, finished: bool = True) -> None:
-        self.view.show_report(report, -1 if self._follows_last and not finished else 0)
-        disable_because(self._save, "" if report.parts and finished else "There is no finished report")
+    def _clear(self) -> None:
+        self._show_report(Report("", []), finished=True)
 
-    def _write(self) -> None:
+    def _show_partial_report(self, progress: Progress, report: Report) -> None:
+        if not progress.cancelled:
+            self._show_report(report, finished=False)
+
+    def _show_report(self, report: Report, finished: bool) -> None:
+        position = -1 if self._show_newest_part and not finished else 0
+        self.view.show_report(report, position)
+        can_save = finished and bool(report.parts)
+        disable_because(self._save_button, "" if can_save else "There is no finished report")
+
+    def _save_report(self) -> None:
         report = self.view.report
-        if folder := dialogs.choose_folder(self, "Save the report into"):
+        folder = dialogs.choose_folder(self, "Save the report into")
+        if folder:
             self.state.write_out(folder / PAGE, lambda: save_report(report, folder))
 
 
 class StudiesPane(ExperimentPane):
-    def __init__(self, state: State) -> None:
-        super().__init__(state, "Repeat either paper on this project's tokens.")
-        self._follows_last = True
-        self.bar.addWidget(
-            button("Woodard's study", "LPC, VQ and HMMs, on a half-and-half split", lambda: self._study("woodard"))
-        )
-        self.bar.addWidget(
-            button(
-                "Cowling and Sitte's study", "LVQ, an MLP and others, by jackknife", lambda: self._study("cowling")
-            )
-        )
+    """Repeats the experiments of either paper on the project's tokens."""
 
-    def _study(self, name: StudyName) -> None:
-        self.start(
-            "Running the study",
-            lambda p, progress, so_far, problems: run_study(
-                name, p.contents.token_list(), 0, p.cache, problems, progress, so_far
-            ),
-        )
+    def __init__(self, state: State) -> None:
+        super().__init__(state, "Repeat either paper on this project's tokens.", show_newest_part=True)
+        self._add_study("woodard", "Woodard's study", "LPC, VQ and HMMs, on a half-and-half split")
+        self._add_study("cowling", "Cowling and Sitte's study", "LVQ, an MLP and others, by jackknife")
+
+    def _add_study(self, name: StudyName, title: str, tip: str) -> None:
+        self.bar.addWidget(button(title, tip, lambda: self._run_study(name)))
+
+    def _run_study(self, name: StudyName) -> None:
+        def experiment(
+            project: Project, progress: Progress, show_partial: ShowPartial, problems: list[str]
+        ) -> Report:
+            tokens = project.contents.token_list()
+            return run_study(
+                name, tokens, cache=project.cache, problems=problems, progress=progress, so_far=show_partial
+            )
+
+        self.start("Running the study", experiment)
 
 
 class ComparePane(ExperimentPane):
+    """Compares all methods, or the chosen method at several settings or noise levels."""
+
     def __init__(self, state: State, choices: Choices) -> None:
         super().__init__(state, "Compare methods, settings or noise levels, on one split.")
         self._choices = choices
-        self.bar.addWidget(
-            button("Compare all methods", "Each at its defaults, ranked, with McNemar's test", self._compare)
+        buttons = (
+            button("Compare all methods", "Each at its defaults, ranked, with McNemar's test", self._compare),
+            button("Sweep settings…", "Try values of one or two of this method's settings", self._sweep),
+            button("Accuracy against SNR", "Test this method in pink noise", self._test_in_noise),
         )
-        self.bar.addWidget(
-            button("Sweep settings…", "Try values of one or two of this method's settings", self._sweep)
-        )
-        self.bar.addWidget(button("Accuracy against SNR", "Test this method in pink noise", self._noise))
+        for experiment_button in buttons:
+            self.bar.addWidget(experiment_button)
 
     def _compare(self) -> None:
+        """Evaluate every method at its defaults, and store each run in the project."""
         testing = self._choices.testing
 
         def experiment(
-            project: Project, progress: Progress, so_far: Callable[[Report], object], problems: list[str]
+            project: Project, progress: Progress, show_partial: ShowPartial, problems: list[str]
         ) -> Report:
-            runs, test = [], testing.tokens(problems, progress.quiet())
-            for run in compare_methods(
-                project.contents.token_list(), testing.split, test, 0, project.cache, progress
-            ):
+            test_tokens = testing.load_test_tokens(problems, progress.quiet())
+            tokens = project.contents.token_list()
+            runs = []
+            for run in compare_methods(tokens, testing.split, test_tokens, cache=project.cache, progress=progress):
                 stored_runs(project).add(run)
                 runs.append(run)
-                so_far(comparison_report(runs))
-            problems += runs[0].problems
+                show_partial(comparison_report(runs))
+            problems.extend(runs[0].problems)
             return comparison_report(runs)
 
         self.start("Comparing methods", experiment)
 
-    def _noise(self) -> None:
-        method, testing = self._choices.chosen, self._choices.testing
+    def _test_in_noise(self) -> None:
+        """Evaluate the chosen method at each signal-to-noise ratio."""
+        method = self._choices.chosen
+        testing = self._choices.testing
 
-        def experiment(project: Project, progress: Progress, _: object, problems: list[str]) -> Report:
-            test = testing.tokens(problems, progress.quiet())
+        def experiment(
+            project: Project, progress: Progress, _show_partial: ShowPartial, problems: list[str]
+        ) -> Report:
+            test_tokens = testing.load_test_tokens(problems, progress.quiet())
+            tokens = project.contents.token_list()
             runs = evaluate_in_noise(
-                project.contents.token_list(),
-                method,
-                [None, *_SNRS],
-                testing.split,
-                test,
-                0,
-                project.cache,
-                progress,
+                tokens, method, _SNRS_DB, testing.split, test_tokens, cache=project.cache, progress=progress
             )
-            problems += runs[0].problems
-            return Report(
-                f"{method.name} in noise", [noise_figure(runs), set_up(runs[0]), settings_grid(runs[:1])]
-            )
+            clean_run = runs[0]
+            problems.extend(clean_run.problems)
+            parts = [noise_figure(runs), set_up(clean_run), settings_grid([clean_run])]
+            return Report(f"{method.name} in noise", parts)
 
         self.start("Testing in noise", experiment)
 
     def _sweep(self) -> None:
+        """Ask which settings of the chosen method to vary, and evaluate each combination of their values."""
         method = self._choices.chosen
-        fields = dict(sorted(type(method.settings).model_fields.items(), key=lambda item: hints(item[1]).advanced))
-        options = [(info.title or name, name) for name, info in fields.items()]
-        names = (
-            Choice("First setting", "The setting to vary", options),
-            Choice("Second setting", "A second one gives a heat map", [("None", ""), *options]),
-        )
-        values = field("First values", "1-5, 10"), field("Second values", "1-5, 10")
-        for name, box in zip(names, values, strict=True):
+        grid = ask_for_sweep(self, method)
+        if grid is None:
+            return
 
-            def suggest(_: int = 0, name: Choice = name, box: QLineEdit = box) -> None:
-                box.setText(
-                    name.value
-                    and ", ".join(
-                        map(str, get_args(fields[name.value].annotation) or [getattr(method.settings, name.value)])
-                    )
-                )
+        def experiment(
+            project: Project, progress: Progress, _show_partial: ShowPartial, _problems: list[str]
+        ) -> Report:
+            tokens = project.contents.token_list()
+            report, _winner = sweep(tokens, method, grid, cache=project.cache, progress=progress)
+            return report
 
-            name.currentIndexChanged.connect(suggest)
-            suggest()
-        form = panel(
-            form_layout(("Vary", names[0]), ("Values", values[0]), ("And", names[1]), ("Values", values[1]))
-        )
-        if dialogs.ask(
-            self,
-            f"Sweep {method.name}",
-            [form, text("Two thirds of the groups choose; the rest test the winner.", "muted")],
-            "Sweep",
-        ):
-            grid = {
-                name.value: parse_values(box.text()) for name, box in zip(names, values, strict=True) if name.value
-            }
-            self.start(
-                "Sweeping",
-                lambda project, progress, *_: sweep(
-                    project.contents.token_list(), method, grid, 0, project.cache, progress
-                )[0],
-            )
+        self.start("Sweeping", experiment)

@@ -1,4 +1,6 @@
-"""Every mistake of a run, to be heard and relabelled in place."""
+"""The Mistakes tab, which lists every mistake of a run so that it can be heard and relabelled."""
+
+from typing import NamedTuple
 
 from ....core.common.words import counted
 from ....core.evaluation.run import Run
@@ -10,18 +12,42 @@ from ...widgets.token_list import TokenList
 from ..page import Pane
 
 
+class Mistake(NamedTuple):
+    """A misclassified token, and the class that it was taken for."""
+
+    token_id: int
+    taken_for: str
+
+
+def _mistakes_of(run: Run) -> list[Mistake]:
+    mistakes = []
+    for token_id, truth, predicted in zip(run.token_ids, run.truth, run.predicted, strict=True):
+        if predicted != truth:
+            mistakes.append(Mistake(token_id, run.classes[predicted]))
+    return mistakes
+
+
 class MistakesPane(Pane):
+    """Lists the tokens that a run misclassified."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._count = text(role="muted")
-        taken = Column("Taken for", lambda row: Cell(row[1], state.colour(row[1]), tentative=True), 160)
-        self.tokens = TokenList(state, "Mistakes", [taken], "The mistakes of a run are listed here.")
-        self.setLayout(column(row(self._count, None, relabel_tool(state, self)), self.tokens, margin=8))
+        self._summary = text(role="muted")
+        taken_for = Column("Taken for", self._taken_for_cell, width=160)
+        self.tokens = TokenList(state, "Mistakes", [taken_for], empty="The mistakes of a run are listed here.")
+        header = row(self._summary, None, relabel_tool(state, self))
+        self.setLayout(column(header, self.tokens, margin=8))
 
     def show_run(self, run: Run | None) -> None:
-        found = zip(run.token_ids, run.truth, run.predicted, strict=True) if run else ()
-        rows = [(token_id, run.classes[best]) for token_id, truth, best in found if run and truth != best]
-        self.tokens.set_rows(rows)
-        self._count.setText(
-            f"{counted(len(rows), 'mistake')}. Up and Down play them; a class's key relabels one." * bool(run)
-        )
+        """List the mistakes of a run. None empties the list."""
+        if run is None:
+            self.tokens.set_rows([])
+            self._summary.clear()
+            return
+        mistakes = _mistakes_of(run)
+        self.tokens.set_rows(mistakes)
+        count = counted(len(mistakes), "mistake")
+        self._summary.setText(f"{count}. Up and Down play them; a class's key relabels one.")
+
+    def _taken_for_cell(self, mistake: Mistake) -> Cell:
+        return Cell(mistake.taken_for, self.state.colour(mistake.taken_for), tentative=True)

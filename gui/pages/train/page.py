@@ -1,6 +1,7 @@
-"""Choose a method, train it, and read how well it does."""
+"""The Train page: choose a method, train it, and read how well it does."""
 
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -10,6 +11,7 @@ from ....core.evaluation.evaluate import evaluate
 from ....core.evaluation.reports.parts import Pick
 from ....core.evaluation.run import Run
 from ....core.evaluation.store import stored_runs
+from ....core.methods.interface import Method
 from ....core.methods.learner import Learner
 from ....core.methods.model import Model
 from ....core.methods.registry import DEFAULT_METHOD, make_method
@@ -21,7 +23,7 @@ from ...state import State
 from ...widgets.controls import button, column, disable_because, empty_notice, panel, row, shortcut
 from ...widgets.job_bar import JobBar
 from ..page import Page
-from .choices import Choices
+from .choices import Choices, Testing
 from .experiments import ComparePane, StudiesPane
 from .learning import LearningPane
 from .map import MapPane
@@ -30,93 +32,156 @@ from .results import ResultsPane
 from .runs import RunsPane
 from .unknown import UnknownPane
 
+_LANE = "train"
+_EVALUATION_SHARE = 0.8  # of the progress bar; the final training takes the rest
+
+
+class TrainingResult(NamedTuple):
+    """An evaluation of a method, and the model that was then trained on all the tokens."""
+
+    run: Run
+    test_tokens: list[Token] | None
+    """The tokens of the separate test folder, if one was used."""
+    model: Model
+    model_path: Path
+    problems: list[str]
+
+
+def _evaluate_and_train(
+    project: Project, method: Method[Any], testing: Testing, progress: Progress
+) -> TrainingResult:
+    """Evaluate a method, train it on all the tokens, and store both the run and the model in the project."""
+    problems: list[str] = []
+    tokens = project.contents.token_list()
+    test_tokens = testing.load_test_tokens(problems, progress.quiet())
+    evaluation_progress = progress.part(0, _EVALUATION_SHARE)
+    run = evaluate(tokens, method, testing.split, test_tokens, cache=project.cache, progress=evaluation_progress)
+    model = train(tokens, method, project.cache, problems, progress.part(_EVALUATION_SHARE, 1))
+    progress.check()  # a cancelled job must store nothing
+    stored_runs(project).add(run)
+    model_path = keep_model(project, model)
+    distinct_problems = list(dict.fromkeys(run.problems + problems))
+    return TrainingResult(run, test_tokens, model, model_path, distinct_problems)
+
 
 class TrainPage(Page):
-    title, icon = "Train", "school-outline"
+    """The choice of method and the Train button, beside the tabs that show results."""
+
+    title = "Train"
+    icon = "school-outline"
 
     def __init__(self, state: State, commands: Commands) -> None:
         super().__init__(state)
         self.choices = Choices()
         self.train_button = button(
-            "Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, True
+            "Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, accent=True
         )
         self.save_button = button("Save the model…", "Write the model to a file of its own", commands.save_model)
-        self.results, self.mistakes = ResultsPane(state, self.train_button.click), MistakesPane(state)
-        self.learning, self.unknown, self.map = LearningPane(state), UnknownPane(state), MapPane(state)
-        self.runs, self.compare, self.studies = (
-            RunsPane(state, self.choices),
-            ComparePane(state, self.choices),
-            StudiesPane(state),
-        )
-        self.tabs = QTabWidget(documentMode=True)
-        for name in ("results", "mistakes", "learning", "unknown", "map", "runs", "compare", "studies"):
-            self.tabs.addTab(getattr(self, name), name.title())
-        actions = column(JobBar(state.jobs, "train"), self.train_button, self.save_button, margin=8)
-        left = panel(column((self.choices, 1), actions, spacing=0))
-        left.setFixedWidth(264)
-        go = button("Add some sounds", "Go to the Label page", lambda: state.page_wanted.emit("Label"), True)
-        self.set_faces(
-            empty_notice("Nothing to train on yet", "Training needs labelled tokens of at least two classes.", go),
-            panel(row(left, (self.tabs, 1), spacing=0)),
-        )
+        self.results = ResultsPane(state, train=self.train_button.click)
+        self.mistakes = MistakesPane(state)
+        self.learning = LearningPane(state)
+        self.unknown = UnknownPane(state)
+        self.map = MapPane(state)
+        self.runs = RunsPane(state, self.choices)
+        self.compare = ComparePane(state, self.choices)
+        self.studies = StudiesPane(state)
+        self.tabs = self._make_tabs()
+        self._lay_out()
+
         shortcut(self, "Ctrl+T", self.train_button.click)
-        for pane in (self.compare, self.studies):
-            pane.view.picked.connect(self._make)
+        self.compare.view.picked.connect(self._train_picked)
+        self.studies.view.picked.connect(self._train_picked)
         self.compare.stored.connect(self.runs.stored)
-        self.runs.opened.connect(self._open)
+        self.runs.opened.connect(self._open_run)
         state.project_changed.connect(lambda: self.show_run(None))
         self.follow(self._update, state.contents_changed, state.model_changed, self.choices.changed)
 
-    def show_run(self, run: Run | None, guests: list[Token] | None = None) -> None:
-        self.state.guests = {token.id: token for token in guests or []}
-        self.results.cell_tokens.names = self.mistakes.tokens.names = (
-            dict(zip(run.token_ids, run.names, strict=True)) if run else {}
+    def _make_tabs(self) -> QTabWidget:
+        tabs = QTabWidget(documentMode=True)
+        tabs.addTab(self.results, "Results")
+        tabs.addTab(self.mistakes, "Mistakes")
+        tabs.addTab(self.learning, "Learning")
+        tabs.addTab(self.unknown, "Unknown")
+        tabs.addTab(self.map, "Map")
+        tabs.addTab(self.runs, "Runs")
+        tabs.addTab(self.compare, "Compare")
+        tabs.addTab(self.studies, "Studies")
+        return tabs
+
+    def _lay_out(self) -> None:
+        actions = column(JobBar(self.state.jobs, _LANE), self.train_button, self.save_button, margin=8)
+        side = panel(column((self.choices, 1), actions, spacing=0))
+        side.setFixedWidth(264)
+        add_sounds = button(
+            "Add some sounds", "Go to the Label page", lambda: self.state.page_wanted.emit("Label"), accent=True
         )
+        notice = empty_notice(
+            "Nothing to train on yet", "Training needs labelled tokens of at least two classes.", add_sounds
+        )
+        self.set_faces(notice, panel(row(side, (self.tabs, 1), spacing=0)))
+
+    def show_run(self, run: Run | None, test_tokens: list[Token] | None = None) -> None:
+        """Show a run on the Results and Mistakes tabs. None empties them.
+
+        `test_tokens` are those of a separate test folder, which the lists need in order to play them.
+        """
+        self._share_test_tokens(test_tokens or [])
+        names = dict(zip(run.token_ids, run.names, strict=True)) if run else {}
+        self.results.cell_tokens.names = names
+        self.mistakes.tokens.names = names
         self.results.show_run(run)
         self.mistakes.show_run(run)
 
+    def _share_test_tokens(self, test_tokens: list[Token]) -> None:
+        self.state.guests = {token.id: token for token in test_tokens}
+
     def train(self) -> None:
-        method, testing, problems = self.choices.chosen, self.choices.testing, []
+        """Evaluate and train the chosen method in the background, and then make its model the current one."""
+        method = self.choices.chosen
+        testing = self.choices.testing
 
-        def work(project: Project, progress: Progress) -> tuple[Run, list[Token] | None, Model, Path]:
-            tokens, test = project.contents.token_list(), testing.tokens(problems, progress.quiet())
-            run = evaluate(
-                tokens, method, testing.split, test, cache=project.cache, progress=progress.part(0, 0.8)
-            )
-            model = train(tokens, method, project.cache, problems, progress.part(0.8, 1))
-            progress.check()
-            stored_runs(project).add(run)
-            return run, test, model, keep_model(project, model)
+        def work(project: Project, progress: Progress) -> TrainingResult:
+            return _evaluate_and_train(project, method, testing, progress)
 
-        def done(result: tuple[Run, list[Token] | None, Model, Path]) -> None:
-            run, test, model, path = result
-            self.show_run(run, test)
-            if model.method.name == DEFAULT_METHOD:
-                self.state.learner = Learner(model.method)
-            self.state.set_model(model, path)
-            self.runs.stored.emit()
-            if left_out := list(dict.fromkeys(run.problems + problems)):
-                self.state.tell("Some tokens were left out.", left_out, problem=True)
-            elif not self.results.isVisible():
-                self.state.tell(
-                    f"Trained {run.method}: {run.accuracy:.1%} held out. The Results tab has the rest."
-                )
+        self.state.work(_LANE, work, self._finish_training, "Training")
 
-        self.state.work("train", work, done, "Training")
+    def _finish_training(self, result: TrainingResult) -> None:
+        run = result.run
+        self.show_run(run, result.test_tokens)
+        self._use_model(result.model, result.model_path)
+        self.runs.stored.emit()
+        if result.problems:
+            self.state.tell("Some tokens were left out.", result.problems, problem=True)
+        elif not self.results.isVisible():
+            self.state.tell(f"Trained {run.method}: {run.accuracy:.1%} held out. The Results tab has the rest.")
 
-    def _make(self, pick: Pick) -> None:
-        self.choices.choose(make_method(*pick))
+    def _use_model(self, model: Model, path: Path) -> None:
+        """Make a model the current one. If it is of the default method, labelling adopts its settings too."""
+        if model.method.name == DEFAULT_METHOD:
+            self.state.learner = Learner(model.method)
+        self.state.set_model(model, path)
+
+    def _train_picked(self, pick: Pick) -> None:
+        """Train the method and settings that were clicked in a report."""
+        self.choices.choose(make_method(pick.method, pick.settings))
         self.train_button.click()
 
-    def _open(self, run: Run) -> None:
+    def _open_run(self, run: Run) -> None:
+        """Show a stored run's results, and put its method and settings in the side panel."""
         self.choices.choose(make_method(run.method, run.settings))
         self.show_run(run)
         self.tabs.setCurrentWidget(self.results)
 
     def _update(self) -> None:
-        labels = {token.label for token in self.state.contents.tokens.values()} - {""}
         self.show_full(bool(self.state.contents.tokens))
-        disable_because(
-            self.train_button, self.choices.form.problem or "Label two classes first" * (len(labels) < 2)
-        )
+        disable_because(self.train_button, self._reason_not_to_train())
         disable_because(self.save_button, "" if self.state.model else "Train a model first")
+
+    def _reason_not_to_train(self) -> str:
+        """Return why training cannot start, or an empty string if it can."""
+        if self.choices.form.problem:
+            return self.choices.form.problem
+        labels = {token.label for token in self.state.contents.tokens.values() if token.label}
+        if len(labels) < 2:
+            return "Label two classes first"
+        return ""

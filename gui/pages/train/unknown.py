@@ -1,12 +1,14 @@
-"""The threshold below which a sound is unknown, and what it costs in precision and recall."""
+"""The Unknown tab: the threshold below which a sound is unknown, and its effect on precision and recall."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt
 
 from ....core.evaluation.learning import operating_point
 from ....core.methods.confidence import LEAST_THRESHOLD
+from ....core.methods.model import Model
 from ...state import State
 from ...theme import SERIES
 from ...widgets.controls import Choice, button, column, empty_notice, panel, row, slider, splitter, text
@@ -14,85 +16,123 @@ from ...widgets.plot import Plot
 from ...widgets.table import Cell, Column, Table
 from ..page import Pane
 
+_SLIDER_SCALE = 1000  # a slider holds whole numbers, so it counts the threshold in thousandths
+_PLOTTED_THRESHOLDS = np.linspace(0, 0.999, 60)
+
+
+class ThresholdRow(NamedTuple):
+    """A class's threshold, and its held-out precision and recall at that threshold, each from 0 to 1."""
+
+    label: str
+    threshold: float
+    precision: float
+    recall: float
+
 
 def _percent(share: float) -> str:
     return "–" if math.isnan(share) else f"{share:.1%}"
 
 
+def _precision_and_recall(model: Model, label: str, threshold: float) -> tuple[float, float]:
+    """Return the held-out precision and recall at a threshold, for one class, or overall if `label` is empty."""
+    point = operating_point(model, threshold)
+    if not label:
+        return point.overall_precision, point.overall_recall
+    index = model.classes.index(label)
+    return point.precision[index], point.recall[index]
+
+
 class UnknownPane(Pane):
+    """Sets the current model's threshold, for every class or for one, and plots what each value would give."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.scope = Choice("Threshold of", "Every class, or one with a threshold of its own", slot=self._update)
-        tip = "Higher rejects more unknown sounds, and more known ones too"
-        self.threshold = slider("Threshold", tip, round(1000 * LEAST_THRESHOLD), 999, 500, self._move)
+        self.threshold = slider(
+            "Threshold",
+            "Higher rejects more unknown sounds, and more known ones too",
+            low=round(_SLIDER_SCALE * LEAST_THRESHOLD),
+            high=_SLIDER_SCALE - 1,
+            value=_SLIDER_SCALE // 2,
+            slot=self._apply_threshold,
+        )
         self.threshold.setSingleStep(10)
-        self.summary, self.plot = (
-            text(role="heading"),
-            Plot("Precision and recall", "Threshold (% confidence)", "Held-out tokens (%)"),
-        )
-        self._curves = self.plot.line("Precision", SERIES[1], 2), self.plot.line("Recall", SERIES[0], 2)
-        self.plot.legend.left, self.plot.legend.top = True, False
+        self.summary = text(role="heading")
+
+        self.plot = Plot("Precision and recall", "Threshold (% confidence)", "Held-out tokens (%)")
+        self._precision_curve = self.plot.line("Precision", SERIES[1], width=2)
+        self._recall_curve = self.plot.line("Recall", SERIES[0], width=2)
+        self.plot.legend.left = True
+        self.plot.legend.top = False
         self.plot.show_legend()
+        # The marker is added after the legend is filled, so that it stays out of it.
         self._marker = self.plot.line("Threshold", "text", dashed=True)
-        titles = "Threshold", "Precision", "Recall"
-        figures = [
-            Column(title, lambda row, at=at: _percent(row[at]), 80, True) for at, title in enumerate(titles, 1)
+
+        columns = [
+            Column("Class", lambda figures: Cell(figures.label, state.colour(figures.label))),
+            Column("Threshold", lambda figures: _percent(figures.threshold), width=80, numeric=True),
+            Column("Precision", lambda figures: _percent(figures.precision), width=80, numeric=True),
+            Column("Recall", lambda figures: _percent(figures.recall), width=80, numeric=True),
         ]
-        self.table: Table[tuple[str, float, float, float]] = Table(
-            "Thresholds", [Column("Class", lambda row: Cell(row[0], state.colour(row[0]))), *figures]
-        )
-        same = button(
-            "Same for all", "Drop the classes' own thresholds", lambda: state.adjust_model(class_thresholds={})
-        )
-        body = splitter(Qt.Orientation.Horizontal, (self.plot, 1), (self.table, 1))
-        self.set_faces(
-            empty_notice("No threshold yet", "Train a model on at least two groups of tokens of each class."),
-            panel(
-                column(
-                    row(text("Threshold of"), self.scope, (self.threshold, 1), same),
-                    self.summary,
-                    (body, 1),
-                    margin=8,
-                )
-            ),
-        )
+        self.table: Table[ThresholdRow] = Table("Thresholds", columns)
+        self._lay_out()
         self.follow(self._update, state.model_changed)
 
-    def _move(self) -> None:
-        value, label, model = self.threshold.value() / 1000, self.scope.value, self.state.model
-        if model:
-            self.state.adjust_model(
-                **(
-                    {"class_thresholds": {**model.class_thresholds, label: value}}
-                    if label
-                    else {"threshold": value}
-                )
-            )
+    def _lay_out(self) -> None:
+        same_for_all = button("Same for all", "Drop the classes' own thresholds", self._drop_class_thresholds)
+        controls = row(text("Threshold of"), self.scope, (self.threshold, 1), same_for_all)
+        body = splitter(Qt.Orientation.Horizontal, (self.plot, 1), (self.table, 1))
+        notice = empty_notice("No threshold yet", "Train a model on at least two groups of tokens of each class.")
+        self.set_faces(notice, panel(column(controls, self.summary, (body, 1), margin=8)))
+
+    def _apply_threshold(self) -> None:
+        """Give the slider's threshold to the chosen class, or to the model as a whole if none is chosen."""
+        model = self.state.model
+        if model is None:
+            return
+        threshold = self.threshold.value() / _SLIDER_SCALE
+        label = self.scope.value
+        if label:
+            self.state.adjust_model(class_thresholds={**model.class_thresholds, label: threshold})
+        else:
+            self.state.adjust_model(threshold=threshold)
+
+    def _drop_class_thresholds(self) -> None:
+        self.state.adjust_model(class_thresholds={})
 
     def _update(self) -> None:
         model = self.state.model
-        self.show_full(model is not None and len(model.held_out.truth) > 0)
         if model is None or len(model.held_out.truth) == 0:
+            self.show_full(False)
             return
-        self.scope.set_options([("Every class", ""), *((name, name) for name in model.classes)])
-        label, now, cuts = self.scope.value, operating_point(model), np.linspace(0, 0.999, 60)
+        self.show_full(True)
+        class_options = [(name, name) for name in model.classes]
+        self.scope.set_options([("Every class", ""), *class_options])
+        label = self.scope.value
         with QSignalBlocker(self.threshold):
-            self.threshold.setValue(round(1000 * model.threshold_of(label)))
-        points = (operating_point(model, cut) for cut in cuts)
-        at = model.classes.index(label) if label else 0
-        pairs = np.array(
-            [(p.precision[at], p.recall[at]) if label else (p.overall_precision, p.overall_recall) for p in points]
-        )
-        for curve, values in zip(self._curves, pairs.T, strict=True):
-            curve.setData(100 * cuts, 100 * values, connect="finite")
-        self._marker.setData([100 * model.threshold_of(label)] * 2, [0, 100])
+            self.threshold.setValue(round(_SLIDER_SCALE * model.threshold_of(label)))
+        self._draw_curves(model, label)
+        self._show_figures(model)
+
+    def _draw_curves(self, model: Model, label: str) -> None:
+        """Plot precision and recall against the threshold, and mark the present threshold."""
+        points = [_precision_and_recall(model, label, threshold) for threshold in _PLOTTED_THRESHOLDS]
+        precision, recall = np.array(points).T
+        # Precision is NaN where every token is rejected; "finite" leaves a gap there.
+        self._precision_curve.setData(100 * _PLOTTED_THRESHOLDS, 100 * precision, connect="finite")
+        self._recall_curve.setData(100 * _PLOTTED_THRESHOLDS, 100 * recall, connect="finite")
+        marker_x = 100 * model.threshold_of(label)
+        self._marker.setData([marker_x, marker_x], [0, 100])
+
+    def _show_figures(self, model: Model) -> None:
+        """Fill the summary and the table with the figures at the model's present thresholds."""
+        point = operating_point(model)
         self.summary.setText(
-            f"{now.rejected:.1%} of known sounds are rejected · "
-            f"precision {_percent(now.overall_precision)} · recall {_percent(now.overall_recall)}"
+            f"{point.rejected:.1%} of known sounds are rejected · "
+            f"precision {_percent(point.overall_precision)} · recall {_percent(point.overall_recall)}"
         )
-        self.table.set_rows(
-            [
-                (name, model.threshold_of(name), now.precision[c], now.recall[c])
-                for c, name in enumerate(model.classes)
-            ]
-        )
+        rows = [
+            ThresholdRow(label, model.threshold_of(label), point.precision[index], point.recall[index])
+            for index, label in enumerate(model.classes)
+        ]
+        self.table.set_rows(rows)
