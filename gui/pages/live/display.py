@@ -1,4 +1,6 @@
-"""What is read from across the room: the latest class, and each class's score."""
+"""A large display of the latest class, readable from across a room, with bars for the best scores."""
+
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, QTimer
@@ -8,37 +10,68 @@ from PySide6.QtWidgets import QWidget
 from ...state import State
 from ...theme import faded, theme
 
-_HOLD_MS = 4_000
-_BARS = 5
+_HOLD_MS = 4_000  # how long a class stays on the display
+_MOST_BARS = 5
+_BARS_WIDTH = 240  # pixels
+_MOST_BAR_CHARACTERS = 40
+_MOST_LABEL_CHARACTERS = 60
+_ALERT_COLOUR = "#D50000"
+_TINY = 1e-12  # avoids dividing by zero when all the scores are equal
+
+
+class _Bar(NamedTuple):
+    """A class's name, and the length of its score bar from 0 to 1."""
+
+    name: str
+    length: float
 
 
 class Verdict(QWidget):
+    """Shows the latest class (`label`) above a line of `detail`, or the `idle` message when there is no class.
+
+    As a window of its own it is the full-screen display, which has no score bars.
+    """
+
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
-        self.label, self.detail, self.idle, self.alerting = "", "", "", False
-        self._bars: list[tuple[str, float]] = []
-        self._fade = QTimer(self, interval=_HOLD_MS, singleShot=True)
-        self._fade.timeout.connect(lambda: self.announce("", ""))
+        self.label = ""
+        self.detail = ""
+        self.idle = ""
+        self.alerting = False
+        self._bars: list[_Bar] = []
+        self._hold_timer = QTimer(self, interval=_HOLD_MS, singleShot=True)
+        self._hold_timer.timeout.connect(lambda: self.announce("", ""))
         self.setAccessibleName("Latest class")
         self.setMinimumHeight(120)
 
     def announce(self, label: str, detail: str, alerting: bool = False) -> None:
-        self.label, self.detail, self.alerting = label, detail, alerting
+        """Show a class for a few seconds, on red if `alerting`. An empty label brings back the idle message."""
+        self.label = label
+        self.detail = detail
+        self.alerting = alerting
         self.setAccessibleDescription(label)
-        self._fade.start() if label else self._fade.stop()
+        if label:
+            self._hold_timer.start()
+        else:
+            self._hold_timer.stop()
         self.update()
 
     def show_scores(self, classes: tuple[str, ...], scores: np.ndarray) -> None:
-        """Bars run from the lowest score to the highest."""
-        lengths = (scores - scores.min()) / (np.ptp(scores) + 1e-12)
+        """Show the best scores as bars, scaled so that the lowest score is empty and the highest is full.
+
+        There is a score for each class, and there may be one more for the background.
+        """
+        lengths = (scores - scores.min()) / (np.ptp(scores) + _TINY)
         names = (*classes, "background")
-        self._bars = [(names[index], float(lengths[index])) for index in np.argsort(-lengths)[:_BARS]]
+        best_first = np.argsort(-lengths)
+        self._bars = [_Bar(names[index], float(lengths[index])) for index in best_first[:_MOST_BARS]]
         self.update()
 
-    def show_idle(self, words: str) -> None:
-        if words != self.idle:
-            self.idle = words
+    def show_idle(self, message: str) -> None:
+        """Set the message that shows while there is no class."""
+        if message != self.idle:
+            self.idle = message
             self.update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -47,36 +80,55 @@ class Verdict(QWidget):
         event.ignore()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, centred = theme.colours, Qt.AlignmentFlag.AlignCenter
-        side = 0 if self.isWindow() else 240
-        area = QRectF(0, 0, self.width() - side, self.height())
+        has_bars = not self.isWindow()
+        width = self.width() - _BARS_WIDTH if has_bars else self.width()
+        area = QRectF(0, 0, width, self.height())
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours.base))
-            painter.fillRect(area, QColor(colours.panel))
-            for place, (name, length) in enumerate(self._bars if side and self.label else []):
-                bar = QRectF(
-                    area.right() + 8, place * self.height() / _BARS + 2, side - 8, self.height() / _BARS - 4
-                )
-                painter.fillRect(
-                    bar.adjusted(0, 0, (length - 1) * bar.width(), 0), faded(self._state.colour(name), 0.5)
-                )
-                painter.setPen(QColor(colours.text))
-                painter.drawText(bar.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name[:40])
-            if self.label:
-                painter.fillRect(
-                    area, QColor("#D50000") if self.alerting else faded(self._state.colour(self.label), 0.4)
-                )
-            font = painter.font()
-            font.setPixelSize(max(14, self.height() // 20))
-            painter.setFont(font)
-            painter.setPen(QColor("white" if self.alerting else colours.text if self.label else colours.muted))
-            painter.drawText(
-                area.adjusted(0, area.height() * 0.72 * bool(self.label), 0, 0),
-                centred,
-                self.detail if self.label else self.idle,
-            )
-            words = self.label[:60]
-            font.setPixelSize(max(12, int(min(area.height() * 0.5, 1.3 * area.width() / max(len(words), 1)))))
-            font.setBold(True)
-            painter.setFont(font)
-            painter.drawText(area.adjusted(0, 0, 0, -area.height() * 0.15), centred, words)
+            painter.fillRect(self.rect(), QColor(theme.colours.base))
+            painter.fillRect(area, QColor(theme.colours.panel))
+            if not self.label:
+                painter.setPen(QColor(theme.colours.muted))
+                self._paint_caption(painter, area, self.idle)
+                return
+            if has_bars:
+                self._paint_bars(painter, left=area.right())
+            self._paint_class(painter, area)
+
+    def _paint_bars(self, painter: QPainter, left: float) -> None:
+        row_height = self.height() / _MOST_BARS
+        painter.setPen(QColor(theme.colours.text))
+        for position, bar in enumerate(self._bars):
+            full = QRectF(left + 8, position * row_height + 2, _BARS_WIDTH - 8, row_height - 4)
+            filled = QRectF(full.left(), full.top(), bar.length * full.width(), full.height())
+            painter.fillRect(filled, faded(self._state.colour(bar.name), 0.5))
+            name = bar.name[:_MOST_BAR_CHARACTERS]
+            painter.drawText(full.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, name)
+
+    def _paint_class(self, painter: QPainter, area: QRectF) -> None:
+        """Fill the area with the class's colour or the alert's, and write the class above its detail."""
+        if self.alerting:
+            painter.fillRect(area, QColor(_ALERT_COLOUR))
+            painter.setPen(QColor("white"))
+        else:
+            painter.fillRect(area, faded(self._state.colour(self.label), 0.4))
+            painter.setPen(QColor(theme.colours.text))
+        detail_area = area.adjusted(0, area.height() * 0.72, 0, 0)
+        self._paint_caption(painter, detail_area, self.detail)
+
+        label = self.label[:_MOST_LABEL_CHARACTERS]
+        size_for_height = area.height() * 0.5
+        size_for_width = 1.3 * area.width() / len(label)
+        fitting_size = int(min(size_for_height, size_for_width))
+        font = painter.font()
+        font.setPixelSize(max(12, fitting_size))
+        font.setBold(True)
+        painter.setFont(font)
+        label_area = area.adjusted(0, 0, 0, -area.height() * 0.15)
+        painter.drawText(label_area, Qt.AlignmentFlag.AlignCenter, label)
+
+    def _paint_caption(self, painter: QPainter, area: QRectF, caption: str) -> None:
+        """Write a line of small text in the middle of the area."""
+        font = painter.font()
+        font.setPixelSize(max(14, self.height() // 20))
+        painter.setFont(font)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, caption)

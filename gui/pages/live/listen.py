@@ -1,10 +1,11 @@
-"""Listening live: starting and stopping, what is heard, alerts, and refitting after a correction."""
+"""The Listen tab: it starts and stops listening, shows events, raises alerts, and refits after a correction."""
 
 import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from ....core.audio.capture import DeviceInput, FileInput, Input
 from ....core.common.progress import Progress
@@ -12,7 +13,7 @@ from ....core.common.words import listed
 from ....core.dataset.demo import write_demo_scene
 from ....core.dataset.token import class_names
 from ....core.dsp.bearing import ArraySettings
-from ....core.methods.model import Model
+from ....core.methods.model import Model, Prediction
 from ....core.methods.training import train
 from ....core.project.event_log import LoggedEvent
 from ....core.project.models import keep_model
@@ -28,27 +29,66 @@ from ..page import Pane
 from .controls import ModelControls
 from .display import Verdict
 from .log import LogPane, bearing_text
-from .scroll import ScrollingPlot
+from .scroll import EventTag, ScrollingPlot
 
 _LANE = "live"
+_REDRAW_MS = 50
+_PROVISIONAL = "so far"  # begins the detail of a sound that has not ended yet
+
+
+def _idle_message(live: Live | None) -> str:
+    """Return what the display says while it shows no class."""
+    if live is None:
+        return "Press Listen, and make a sound"
+    if live.listener and live.listener.is_ready:
+        return "Listening"
+    return "Learning the background…"
+
+
+def _warning_text(live: Live | None) -> str:
+    """Return all that is wrong with the input or the log, or an empty string."""
+    if live is None or live.monitor is None:
+        return ""
+    warnings = [live.trouble]
+    if live.lost_seconds:
+        warnings.append(f"{live.lost_seconds:.0f} s were lost while the device was away.")
+    warnings.extend(live.monitor.warnings())
+    return " ".join(warnings).strip()
+
+
+def _refitted(project: Project, old: Model, keep_threshold: bool, progress: Progress) -> Model:
+    """Train the old model's method on the project's tokens, keeping its detector and its class thresholds."""
+    new = train(project.contents.token_list(), old.method, project.cache, progress=progress)
+    threshold = old.threshold if keep_threshold else new.threshold
+    return dataclasses.replace(
+        new, listening=old.listening, threshold=threshold, class_thresholds=old.class_thresholds
+    )
 
 
 class ListenPane(Pane):
+    """Runs the current model on a sound device or a file, in real time.
+
+    `live` is None unless it is listening. The page places `side`, which holds the alert and direction controls.
+    """
+
+    # These carry Live's callbacks to the GUI thread. Each passes its Live, so that late ones can be dropped.
     _heard = Signal(object, object, bool)
     _logged = Signal(object, int, object)
 
     def __init__(self, state: State, controls: ModelControls) -> None:
         super().__init__(state)
         self.live: Live | None = None
-        self._controls, self._from_device = controls, False
-        self.input, self.meter = InputChooser(state, with_rate=False), LevelMeter()
-        self.verdict, self.full_screen, self.plot, self.log = (
-            Verdict(state),
-            Verdict(state),
-            ScrollingPlot(state),
-            LogPane(state),
-        )
+        self._controls = controls
+        self._from_device = False
+
+        self.input = InputChooser(state, with_rate=False)
+        self.meter = LevelMeter()
+        self.verdict = Verdict(state)
+        self.full_screen = Verdict(state)
         self.full_screen.setParent(self, Qt.WindowType.Window)
+        self._displays = (self.verdict, self.full_screen)
+        self.plot = ScrollingPlot(state)
+        self.log = LogPane(state)
         self.start_button = button("Listen", "Start or stop (R)", self.toggle, accent=True)
         self.demo_button = button(
             "Play a synthetic scene", "Feed the model the demo's classes, with no microphone", self._play_demo
@@ -59,16 +99,23 @@ class ListenPane(Pane):
             "Sound the alert", "What Earmark plays itself is never named, so it cannot set itself off"
         )
         self.array = SettingsForm(ArraySettings())
-        self.side = panel(
-            column(
-                text("Alert", "heading"),
-                form_layout(("Alert on", self.alert)),
-                self.beep,
-                text("Direction (stereo)", "heading"),
-                self.array,
-            )
+        self.side = self._make_side_panel()
+        self._redraw_timer = QTimer(self, interval=_REDRAW_MS)
+        self._lay_out()
+        self._connect()
+
+    def _make_side_panel(self) -> QWidget:
+        layout = column(
+            text("Alert", "heading"),
+            form_layout(("Alert on", self.alert)),
+            self.beep,
+            text("Direction (stereo)", "heading"),
+            self.array,
         )
-        top = row(
+        return panel(layout)
+
+    def _lay_out(self) -> None:
+        toolbar = row(
             self.start_button,
             button("From a file…", "Play a file into the model in real time", self._play_file),
             self.demo_button,
@@ -76,148 +123,187 @@ class ListenPane(Pane):
             (self.meter, 1),
             Tool("fullscreen", "Full screen (F11)", self.full_screen.showFullScreen),
         )
-        self.setLayout(
-            column(
-                top,
-                self.warning,
-                (splitter(Qt.Orientation.Vertical, (self.verdict, 2), (self.plot, 3), (self.log, 3)), 1),
-                margin=8,
-            )
-        )
+        body = splitter(Qt.Orientation.Vertical, (self.verdict, 2), (self.plot, 3), (self.log, 3))
+        self.setLayout(column(toolbar, self.warning, (body, 1), margin=8))
         self.setFocusProxy(self.log)
+
+    def _connect(self) -> None:
         shortcut(self, "R", self.toggle)
         shortcut(self, "F11", self.full_screen.showFullScreen)
-        self._timer = QTimer(self, interval=50)
-        self._timer.timeout.connect(self._draw)
+        self._redraw_timer.timeout.connect(self._redraw)
         self._heard.connect(self._show_event)
-        self._logged.connect(self._show_logged)
+        self._logged.connect(self._show_logged_event)
         self.log.reviewed.connect(self._refit)
-        self.input.changed.connect(lambda: self.live and self._from_device and self._listen())
-        state.playback.moved.connect(
-            lambda subject, _: subject is not None and self.live and self._from_device and self.live.sounding()
-        )
-        state.project_closing.connect(self._ended)
-        for signal in (state.model_changed, controls.mode_changed, self.array.changed):
-            signal.connect(self._configure)
-        self.follow(self._draw)
+        self.input.changed.connect(self._switch_device)
+        self.state.playback.moved.connect(self._report_own_playback)
+        self.state.project_closing.connect(self._show_stopped)
+        for signal in (self.state.model_changed, self._controls.mode_changed, self.array.changed):
+            signal.connect(self._apply_settings)
+        self.follow(self._redraw)
+
+    # Starting and stopping
 
     def toggle(self) -> None:
+        """Stop listening, or start listening to the chosen device."""
         if self.live:
             self.live.stopped = True
         else:
-            self._listen()
+            self._listen_to_device()
 
-    def _listen(self) -> None:
+    def _listen_to_device(self) -> None:
         choice = self.input.value
         self._start(lambda: DeviceInput(choice), from_device=True)
 
+    def _switch_device(self) -> None:
+        if self.live and self._from_device:
+            self._listen_to_device()
+
     def _play_file(self) -> None:
-        if path := dialogs.choose_file(self, "Play into the model", dialogs.SOUNDS):
+        path = dialogs.choose_file(self, "Play into the model", dialogs.SOUNDS)
+        if path:
             self._start(lambda: FileInput(path))
 
     def _play_demo(self) -> None:
-        if project := self.state.project:
-            self._start(lambda: FileInput(write_demo_scene(project.folder / "synthetic scene.wav")))
+        if self.state.project:
+            path = self.state.project.folder / "synthetic scene.wav"
+            self._start(lambda: FileInput(write_demo_scene(path)))
 
     def _start(self, open_input: Callable[[], Input], from_device: bool = False) -> None:
+        """Listen to a new input in place of any other. `open_input` is called on the worker thread."""
         if self.state.model is None:
             return
-        live = Live(
-            open_input,
-            self.state.model,
-            self.log.log,
-            lambda *heard: self._heard.emit(live, *heard),
-            lambda *logged: self._logged.emit(live, *logged),
-        )
-        self.live, self._from_device = live, from_device
-        self._configure()
+
+        def heard(event: Event, final: bool) -> None:
+            self._heard.emit(live, event, final)
+
+        def logged(number: int, event: LoggedEvent) -> None:
+            self._logged.emit(live, number, event)
+
+        live = Live(open_input, self.state.model, log=self.log.log, heard=heard, logged=logged)
+        self.live = live
+        self._from_device = from_device
+        self._apply_settings()
         self.plot.events.clear()
-        self.state.jobs.run(_LANE, live.run, lambda _: self._ended(), self._failed)
-        self._timer.start()
-        self._draw()
+        self._run_in_background(live)
+        self._redraw_timer.start()
+        self._redraw()
 
-    def _configure(self) -> None:
+    def _run_in_background(self, live: Live) -> None:
+        self.state.jobs.run(_LANE, live.run, done=lambda _: self._show_stopped(), failed=self._show_failure)
+
+    def _apply_settings(self) -> None:
+        """Fit the controls to the current model, and pass the model and the settings on to the running Live."""
         model = self.state.model
-        self.alert.set_options([("Nothing", ""), *((name, name) for name in (model.classes if model else ()))])
-        self.demo_button.setVisible(bool(model and model.synthetic))
+        classes = model.classes if model else ()
+        class_options = [(name, name) for name in classes]
+        self.alert.set_options([("Nothing", ""), *class_options])
+        self.demo_button.setVisible(model is not None and model.synthetic)
         if self.live and model:
-            self.live.model, self.live.continuous, self.live.array = (
-                model,
-                self._controls.mode.value,
-                self.array.value,
-            )
+            self.live.model = model
+            self.live.continuous = self._controls.mode.value
+            self.live.array = self.array.value
 
-    def _ended(self) -> None:
+    def _report_own_playback(self, subject: object, _position: float) -> None:
+        """Tell Live that Earmark is playing a sound, so that it does not name what the microphone hears of it."""
+        is_playing = subject is not None
+        if is_playing and self.live and self._from_device:
+            self.live.sounding()
+
+    def _show_stopped(self) -> None:
         self.live = None
-        self._timer.stop()
+        self._redraw_timer.stop()
         self.full_screen.close()
-        self._draw()
+        self._redraw()
 
-    def _failed(self, error: Exception) -> None:
-        self._ended()
+    def _show_failure(self, error: Exception) -> None:
+        self._show_stopped()
         self.state.jobs.failed.emit(error)
 
-    def _draw(self) -> None:
+    # Showing what is heard
+
+    def _redraw(self) -> None:
         live = self.live
-        monitor, ready = live and live.monitor, live and live.listener and live.listener.is_ready
+        monitor = live.monitor if live else None
         self.start_button.setText("Stop" if live else "Listen")
         self.meter.show_level(monitor)
-        away = (
-            [f"{live.lost_seconds:.0f} s were lost while the device was away."]
-            if live and live.lost_seconds
-            else []
-        )
-        self.warning.setText(
-            " ".join([live.trouble, *away, *monitor.warnings()]).strip() if live and monitor else ""
-        )
-        self.warning.setVisible(bool(self.warning.text()))
-        for verdict in (self.verdict, self.full_screen):
-            verdict.show_idle(
-                "Listening" if ready else "Learning the background…" if live else "Press Listen, and make a sound"
-            )
+        warning = _warning_text(live)
+        self.warning.setText(warning)
+        self.warning.setVisible(bool(warning))
+        idle_message = _idle_message(live)
+        for display in self._displays:
+            display.show_idle(idle_message)
         if monitor:
             self.plot.draw(monitor)
 
     def _show_event(self, live: Live, event: Event, final: bool) -> None:
-        if live is not self.live or (found := event.prediction) is None:
+        """Show an event, and alert if it is of the alert's class. It is not `final` while its sound goes on."""
+        prediction = event.prediction
+        if live is not self.live or prediction is None:
             return
-        alerting = final and found.label != "" and found.label == self.alert.value
+        label = prediction.label
+        alerting = final and label != "" and label == self.alert.value
         if final:
-            self.plot.events.append((event.start, event.end, found.label, self.state.colour(found.label)))
-        if found.label or (final and self.verdict.detail.startswith("so far")):  # the screen stays quiet otherwise
-            for verdict in (self.verdict, self.full_screen):
-                verdict.announce(found.label, f"{'so far · ' * (not final)}{found.confidence:.0%} sure", alerting)
-            if len(event.scores) == len(live.model.classes) + live.model.knows_background:
-                self.verdict.show_scores(live.model.classes, event.scores)
+            self.plot.events.append(EventTag(event.start, event.end, label, self.state.colour(label)))
+        # An unknown sound leaves the display alone, except to withdraw a provisional class.
+        replaces_provisional = final and self.verdict.detail.startswith(_PROVISIONAL)
+        if label or replaces_provisional:
+            self._announce(prediction, final, alerting)
+            self._show_scores(live.model, event)
         if alerting and self.beep.isChecked():
             self.state.playback.play("alert", lambda: [alert_sound()], loop=False)
 
-    def _show_logged(self, live: Live, number: int, event: LoggedEvent) -> None:
-        if live is self.live:
-            self.log.add(number, event)
-            for verdict in (self.verdict, self.full_screen) if event.label and event.bearing is not None else ():
-                verdict.announce(
-                    verdict.label, f"{verdict.detail} · {bearing_text(event.bearing)}", verdict.alerting
-                )
+    def _announce(self, prediction: Prediction, final: bool, alerting: bool) -> None:
+        detail = f"{prediction.confidence:.0%} sure"
+        if not final:
+            detail = f"{_PROVISIONAL} · {detail}"
+        for display in self._displays:
+            display.announce(prediction.label, detail, alerting)
+
+    def _show_scores(self, model: Model, event: Event) -> None:
+        """Show an event's scores, unless their number shows that an earlier model gave them."""
+        expected_count = len(model.classes)
+        if model.knows_background:
+            expected_count += 1
+        if len(event.scores) == expected_count:
+            self.verdict.show_scores(model.classes, event.scores)
+
+    def _show_logged_event(self, live: Live, number: int, event: LoggedEvent) -> None:
+        """List an event in the log, and add its bearing to the display if it was named and has one."""
+        if live is not self.live:
+            return
+        self.log.add(number, event)
+        if event.label and event.bearing is not None:
+            bearing = bearing_text(event.bearing)
+            for display in self._displays:
+                display.announce(display.label, f"{display.detail} · {bearing}", display.alerting)
+
+    # Refitting after a correction
 
     def _refit(self) -> None:
-        """The old model listens on until the new one is ready, and stays in the project."""
-        old, keep_threshold = self.state.model, self._controls.threshold_moved
-        if old is None:
+        """Refit the current model, unless the project lacks tokens of one of its classes."""
+        model = self.state.model
+        if model is None:
             return
-        if absent := sorted(set(old.classes) - set(class_names(self.state.contents.tokens.values()))):
+        project_classes = class_names(self.state.contents.tokens.values())
+        missing = sorted(set(model.classes) - set(project_classes))
+        if missing:
             self.state.tell(
-                f"The event was kept. The model was not refitted: this project has no tokens of {listed(absent)}."
+                f"The event was kept. The model was not refitted: this project has no tokens of {listed(missing)}."
             )
-            return
+        else:
+            self._start_refit(model)
+
+    def _start_refit(self, old: Model) -> None:
+        """Refit in the background. The old model is used until the new one is ready, and stays in the project."""
+        keep_threshold = self._controls.threshold_moved
 
         def work(project: Project, progress: Progress) -> tuple[Model, Path]:
-            model = train(project.contents.token_list(), old.method, project.cache, progress=progress)
-            threshold = old.threshold if keep_threshold else model.threshold
-            model = dataclasses.replace(
-                model, listening=old.listening, threshold=threshold, class_thresholds=old.class_thresholds
-            )
-            progress.check()
+            model = _refitted(project, old, keep_threshold, progress)
+            progress.check()  # a cancelled job must store nothing
             return model, keep_model(project, model)
 
-        self.state.work("refit", work, lambda result: self.state.set_model(*result), "Refitting the model")
+        def done(result: tuple[Model, Path]) -> None:
+            model, path = result
+            self.state.set_model(model, path)
+
+        self.state.work("refit", work, done, "Refitting the model")

@@ -1,12 +1,19 @@
-"""The event log. Picking an event plays it, and one key turns it into a lasting token."""
+"""The event log. Picking an event plays it, and reviewing it with one key keeps it as a token."""
+
+from functools import partial
+from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
+from ....core.audio.clip import Clip
 from ....core.audio.reader import read_clip
 from ....core.common.files import write_bytes
+from ....core.common.progress import Progress
+from ....core.dataset.token import Token
 from ....core.dsp.bearing import sector
 from ....core.project.event_log import EventLog, LoggedEvent
+from ....core.project.project import Project
 from ... import dialogs
 from ...state import State
 from ...widgets.controls import Tool, button, column, offer, row, shortcut, squeezable, text
@@ -15,141 +22,223 @@ from ...widgets.table import Cell, Column, Table
 from ...widgets.token_list import label_cell
 from ..page import Pane
 
-_LISTED = 2_000
-Row = tuple[int, LoggedEvent]
+_MOST_EVENTS_LISTED = 2_000
+_LIMIT_PREFERENCE = "log_megabytes"
+_DEFAULT_LIMIT_MB = 500
+_BYTES_PER_MB = 10**6
+
+
+class LogEntry(NamedTuple):
+    """An event, and its number in the log."""
+
+    number: int
+    event: LoggedEvent
 
 
 def bearing_text(degrees: float | None) -> str:
+    """Return a bearing with its sector, or an empty string if there is no bearing."""
     return "" if degrees is None else f"{degrees:+.0f}°, sector {sector(degrees)}"
 
 
 class LogPane(Pane):
+    """Lists the project's logged events, the newest first, and lets the operator review them."""
+
     reviewed = Signal()
+    """The tokens made by reviewing events have changed, so the model should be refitted."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.log: EventLog | None = None
-        columns = [
-            Column("Time", lambda row: f"{row[1].time:%Y-%m-%d %H:%M:%S}", 150),
-            Column(
-                "Class",
-                lambda row: Cell(
-                    row[1].label or f"unknown ({row[1].best}?)",
-                    row[1].label and state.colour(row[1].label),
-                    not row[1].label,
-                ),
-            ),
-            Column("Sure", lambda row: f"{row[1].confidence:.0%}", 52, True),
-            Column("dBFS", lambda row: f"{row[1].level:.0f}", 52, True, "The RMS level"),
-            Column("Length s", lambda row: f"{row[1].seconds:.2f}", 70, True),
-            Column("Bearing", lambda row: bearing_text(row[1].bearing), 116, True),
-            Column(
-                "Reviewed as",
-                lambda row: label_cell(state, token) if (token := state.contents.tokens.get(row[1].token)) else "",
-                130,
-            ),
-        ]
-        self.table: Table[Row] = Table("Event log", columns, empty="Events are listed, and saved, as they happen.")
-        limit = int(str(state.preferences.value("log_megabytes", 500)))
+        self._known_reviews: list[tuple[int, str]] = []
+        self.table: Table[LogEntry] = Table(
+            "Event log", self._columns(), empty="Events are listed, and saved, as they happen."
+        )
+        stored_limit = state.preferences.value(_LIMIT_PREFERENCE, _DEFAULT_LIMIT_MB)
         self.limit = number_box(
-            "Disk limit", "Past this, the oldest unreviewed audio is deleted", 1, 1e6, limit, "MB"
+            "Disk limit",
+            "Past this, the oldest unreviewed audio is deleted",
+            low=1,
+            high=1e6,
+            value=int(str(stored_limit)),
+            unit="MB",
         )
-        self.limit.valueChanged.connect(self._set_limit)
-        menu = QMenu(self)
-        menu.aboutToShow.connect(
-            lambda: offer(menu, [each.name for each in state.contents.class_list()], "", self.review)
-        )
-        advice = squeezable(
-            text("1 to 9 corrects an event, Enter confirms it, B marks it as background.", "muted")
-        )
-        correct = Tool("tag-outline", "Correct the event").with_text("Correct").with_menu(menu)
-        self.setLayout(
-            column(
-                row(
-                    (advice, 1), correct, self.limit, button("Export…", "Write the whole log as CSV", self._export)
-                ),
-                self.table,
-                spacing=4,
-            )
-        )
-        self.setFocusProxy(self.table)
-        for digit in "123456789":
-            shortcut(
-                self,
-                digit,
-                lambda digit=digit: [
-                    self.review(each.name) for each in state.contents.class_list() if each.key == digit
-                ],
-            )
-        shortcut(self, "B", lambda: self.review(""))
-        shortcut(
-            self,
-            "Return or Enter",
-            lambda: self.table.rows and self.review((self.table.current or self.table.rows[0])[1].best),
-        )
+        self._class_menu = QMenu(self)
+        self._lay_out()
+        self._add_shortcuts()
+
+        self.limit.valueChanged.connect(self._apply_limit)
+        self._class_menu.aboutToShow.connect(self._fill_class_menu)
         self.table.picked.connect(self.play)
-        self._reviews: list[tuple[int, str]] = []
         state.contents_changed.connect(self.table.viewport().update)
-        state.contents_changed.connect(self._notice_reviews)
-        self.follow(self._load, state.project_changed)
+        state.contents_changed.connect(self._check_for_changed_reviews)
+        self.follow(self._open_log, state.project_changed)
+
+    def _lay_out(self) -> None:
+        advice = text("1 to 9 corrects an event, Enter confirms it, B marks it as background.", "muted")
+        correct = Tool("tag-outline", "Correct the event").with_text("Correct").with_menu(self._class_menu)
+        export = button("Export…", "Write the whole log as CSV", self._export)
+        toolbar = row((squeezable(advice), 1), correct, self.limit, export)
+        self.setLayout(column(toolbar, self.table, spacing=4))
+        self.setFocusProxy(self.table)
+
+    def _add_shortcuts(self) -> None:
+        for digit in "123456789":
+            shortcut(self, digit, partial(self._review_by_key, digit))
+        shortcut(self, "B", lambda: self.review(""))
+        shortcut(self, "Return or Enter", self._confirm)
+
+    # The list
+
+    def _columns(self) -> list[Column]:
+        return [
+            Column("Time", lambda entry: f"{entry.event.time:%Y-%m-%d %H:%M:%S}", width=150),
+            Column("Class", self._class_cell),
+            Column("Sure", lambda entry: f"{entry.event.confidence:.0%}", width=52, numeric=True),
+            Column("dBFS", lambda entry: f"{entry.event.level:.0f}", width=52, numeric=True, tip="The RMS level"),
+            Column("Length s", lambda entry: f"{entry.event.seconds:.2f}", width=70, numeric=True),
+            Column("Bearing", lambda entry: bearing_text(entry.event.bearing), width=116, numeric=True),
+            Column("Reviewed as", self._review_cell, width=130),
+        ]
+
+    def _class_cell(self, entry: LogEntry) -> Cell:
+        event = entry.event
+        if event.label:
+            return Cell(event.label, self.state.colour(event.label))
+        return Cell(f"unknown ({event.best}?)", tentative=True)
+
+    def _review_cell(self, entry: LogEntry) -> Cell | str:
+        token = self._token_of(entry)
+        return label_cell(self.state, token) if token else ""
+
+    def _token_of(self, entry: LogEntry) -> Token | None:
+        """Return the token that was made by reviewing an event, if the project has it."""
+        return self.state.contents.tokens.get(entry.event.token)
 
     def add(self, number: int, event: LoggedEvent) -> None:
-        self._list([(number, event), *self.table.rows[: _LISTED - 1]])
+        """Put a newly logged event at the top of the list."""
+        older = self.table.rows[: _MOST_EVENTS_LISTED - 1]
+        self._show_entries([LogEntry(number, event), *older])
+
+    def _show_entries(self, entries: list[LogEntry]) -> None:
+        """Replace the rows, and keep the selected event selected."""
+        selected = self.table.current
+        self.table.set_rows(entries)
+        if selected is None:
+            return
+        for position, entry in enumerate(entries):
+            if entry.number == selected.number:
+                self.table.mark([position], current=position)
 
     def play(self) -> None:
-        if (chosen := self.table.current) and (log := self.log):
-            token, path, audition = (
-                self.state.contents.tokens.get(chosen[1].token),
-                log.audio_path(chosen[0]),
-                self.state.audition,
-            )
-            if token or path.exists():
-                self.state.playback.play(
-                    path, lambda: [audition.prepare(token.clip() if token else read_clip(path))]
-                )
-            else:
-                self.state.tell("This event's audio was dropped at the log's disk limit.")
+        """Play the selected event: from its token if it has been reviewed, or else from the log's audio."""
+        entry = self.table.current
+        if entry is None or self.log is None:
+            return
+        token = self._token_of(entry)
+        path = self.log.audio_path(entry.number)
+        if token is None and not path.exists():
+            self.state.tell("This event's audio was dropped at the log's disk limit.")
+            return
+        audition = self.state.audition
+
+        def load_clips() -> list[Clip]:
+            clip = token.clip() if token else read_clip(path)
+            return [audition.prepare(clip)]
+
+        self.state.playback.play(path, load_clips)
+
+    # Reviewing
 
     def review(self, label: str) -> None:
-        """The selected event, or else the latest."""
-        if (log := self.log) and self.table.rows:
-            number, event = self.table.current or self.table.rows[0]
+        """Keep the selected event, or else the latest, as a token of a class. An empty label means background."""
+        log = self.log
+        entry = self._entry_to_review()
+        if log is None or entry is None:
+            return
 
-            def done(changed: LoggedEvent) -> None:
-                self._list([(each, changed if each == number else old) for each, old in self.table.rows])
-                self._notice_reviews()
+        def done(reviewed_event: LoggedEvent) -> None:
+            self._replace_entry(LogEntry(entry.number, reviewed_event))
+            self._check_for_changed_reviews()
 
-            self.state.edit(lambda _: log.review(number, event, label), done)
+        self.state.edit(lambda _project: log.review(entry.number, entry.event, label), done)
 
-    def _notice_reviews(self, quietly: bool = False) -> None:
-        """Undoing a review changes what the model should know, too."""
-        tokens = (self.state.contents.tokens.get(event.token) for _, event in self.table.rows)
-        before, self._reviews = self._reviews, [(token.id, token.label) for token in tokens if token]
-        if before != self._reviews and self.log and self.log.project is self.state.project and not quietly:
+    def _entry_to_review(self) -> LogEntry | None:
+        """Return the selected entry, or else the latest, or None if the list is empty."""
+        if not self.table.rows:
+            return None
+        return self.table.current or self.table.rows[0]
+
+    def _replace_entry(self, new: LogEntry) -> None:
+        entries = [new if entry.number == new.number else entry for entry in self.table.rows]
+        self._show_entries(entries)
+
+    def _review_by_key(self, key: str) -> None:
+        """Review the event as the class that has this key, if one has."""
+        for sound_class in self.state.contents.class_list():
+            if sound_class.key == key:
+                self.review(sound_class.name)
+
+    def _confirm(self) -> None:
+        """Review the event as the class that the model scored highest."""
+        entry = self._entry_to_review()
+        if entry:
+            self.review(entry.event.best)
+
+    def _fill_class_menu(self) -> None:
+        names = [sound_class.name for sound_class in self.state.contents.class_list()]
+        offer(self._class_menu, names, chosen="", choose=self.review)
+
+    def _current_reviews(self) -> list[tuple[int, str]]:
+        """Return the id and label of each token that was made by reviewing a listed event."""
+        tokens = [self._token_of(entry) for entry in self.table.rows]
+        return [(token.id, token.label) for token in tokens if token]
+
+    def _check_for_changed_reviews(self) -> None:
+        """Emit `reviewed` if a review has been made, relabelled or undone since the last check."""
+        reviews = self._current_reviews()
+        changed = reviews != self._known_reviews
+        self._known_reviews = reviews
+        # A hidden pane still lists the previous project's log, whose token ids mean nothing in this project.
+        log_is_current = self.log is not None and self.log.project is self.state.project
+        if changed and log_is_current:
             self.reviewed.emit()
 
-    def _list(self, rows: list[Row]) -> None:
-        chosen = self.table.current
-        self.table.set_rows(rows)
-        for position in (position for position, each in enumerate(rows) if chosen and each[0] == chosen[0]):
-            self.table.mark([position], position)
+    # The stored log
 
-    def _load(self) -> None:
-        self._loaded([])
-        self.log = log = self.state.project and EventLog(self.state.project)
-        if log:
-            self._set_limit()
-            self.state.work("log", lambda *_: list(log.events.latest(_LISTED).items())[::-1], self._loaded)
+    def _open_log(self) -> None:
+        """Switch to the open project's log, and list its latest events."""
+        self._show_stored_entries([])
+        project = self.state.project
+        if project is None:
+            self.log = None
+            return
+        self.log = EventLog(project)
+        self._apply_limit()
+        self._load_entries(self.log)
 
-    def _loaded(self, rows: list[Row]) -> None:
-        self._list(rows)
-        self._notice_reviews(quietly=True)
+    def _load_entries(self, log: EventLog) -> None:
+        def work(_project: Project, _progress: Progress) -> list[LogEntry]:
+            oldest_first = log.events.latest(_MOST_EVENTS_LISTED)
+            return [LogEntry(number, event) for number, event in reversed(oldest_first.items())]
 
-    def _set_limit(self) -> None:
-        self.state.preferences.setValue("log_megabytes", int(self.limit.value()))
+        self.state.work("log", work, self._show_stored_entries)
+
+    def _show_stored_entries(self, entries: list[LogEntry]) -> None:
+        """List entries from the disk. Their reviews are not new, so they cause no refit."""
+        self._show_entries(entries)
+        self._known_reviews = self._current_reviews()
+
+    def _apply_limit(self) -> None:
+        """Remember the disk limit, and give it to the log."""
+        megabytes = int(self.limit.value())
+        self.state.preferences.setValue(_LIMIT_PREFERENCE, megabytes)
         if self.log:
-            self.log.most_bytes = int(self.limit.value()) * 10**6
+            self.log.most_bytes = megabytes * _BYTES_PER_MB
 
     def _export(self) -> None:
-        if (log := self.log) and (path := dialogs.choose_target(self, "Export the log", "events.csv")):
-            self.state.write_out(path, lambda: write_bytes(path, log.as_csv().encode(), True))
+        log = self.log
+        if log is None:
+            return
+        path = dialogs.choose_target(self, "Export the log", "events.csv")
+        if path:
+            self.state.write_out(path, lambda: write_bytes(path, log.as_csv().encode(), overwrite=True))

@@ -1,6 +1,6 @@
-"""Put a model to work, on an input or on files."""
+"""The Live page, which runs a model on an input or on files."""
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ...commands import Commands
 from ...state import State
@@ -12,32 +12,45 @@ from .scan import ScanPane
 
 
 class LivePage(Page):
-    title, icon = "Live", "broadcast"
+    """The model's controls, beside the Listen and Scan tabs."""
+
+    title = "Live"
+    icon = "broadcast"
 
     def __init__(self, state: State, commands: Commands) -> None:
         super().__init__(state)
         self.controls = ModelControls(state)
-        self.listen, self.scan = ListenPane(state, self.controls), ScanPane(state, self.controls)
+        self.listen = ListenPane(state, self.controls)
+        self.scan = ScanPane(state, self.controls)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.listen, "Listen")
         self.tabs.addTab(self.scan, "Scan files")
-        self.tabs.currentChanged.connect(lambda index: self.listen.side.setVisible(index == 0))
-        ways = (
-            button("Train a model", "Go to the Train page", lambda: state.page_wanted.emit("Train"), True),
-            button("Open a model…", "Use a model from a file", commands.open_model),
-        )
-        self.set_faces(
-            empty_notice("No model yet", "A model names sounds as they happen, and scans long recordings.", *ways),
-            panel(
-                row(
-                    side_panel(text("Model", "heading"), self.controls, self.listen.side, None, width=240),
-                    (self.tabs, 1),
-                    spacing=0,
-                )
-            ),
-        )
+        self.tabs.currentChanged.connect(self._update_side_panel)
+
+        notice = self._make_empty_notice(commands)
+        side = side_panel(text("Model", "heading"), self.controls, self.listen.side, None, width=240)
+        self.set_faces(notice, panel(row(side, (self.tabs, 1), spacing=0)))
         self.setFocusProxy(self.listen)
-        self.follow(lambda: self.show_full(state.model is not None), state.model_changed)
+        self.follow(self._update, state.model_changed)
+
+    def _make_empty_notice(self, commands: Commands) -> QWidget:
+        train_button = button(
+            "Train a model", "Go to the Train page", lambda: self.state.page_wanted.emit("Train"), accent=True
+        )
+        open_button = button("Open a model…", "Use a model from a file", commands.open_model)
+        advice = "A model names sounds as they happen, and scans long recordings."
+        return empty_notice("No model yet", advice, train_button, open_button)
 
     def play(self) -> None:
-        (self.listen.log if self.listen.isVisible() else self.scan).play()
+        """Play the event that is selected on the visible tab."""
+        if self.listen.isVisible():
+            self.listen.log.play()
+        else:
+            self.scan.play()
+
+    def _update(self) -> None:
+        self.show_full(self.state.model is not None)
+
+    def _update_side_panel(self) -> None:
+        """Show the alert and direction controls only beside the Listen tab."""
+        self.listen.side.setVisible(self.tabs.currentWidget() is self.listen)

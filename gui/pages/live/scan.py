@@ -1,7 +1,8 @@
-"""Scanning files with the current model."""
+"""The Scan tab, which finds and names the events in files with the current model."""
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
@@ -10,7 +11,7 @@ from ....core.common.progress import Progress
 from ....core.common.words import clock, counted
 from ....core.dataset.token import Token
 from ....core.evaluation.events import score_events
-from ....core.project.exporting import Format
+from ....core.project.exporting import ExportReport, Format
 from ....core.project.folders import expand_folders
 from ....core.project.project import Project
 from ....core.stream.review import export_finds, propose_finds, reference_tokens
@@ -24,139 +25,170 @@ from .controls import ModelControls
 from .timeline import TimelinePlot
 
 
+class ScanResult(NamedTuple):
+    """The events found in each file, and the problems with any files that could not be scanned."""
+
+    scans: list[Scanned]
+    score_text: str
+    """How well the events match the recordings' labels. It is empty if none of them has labels."""
+    problems: list[str]
+
+
+def _score_text(scans: list[Scanned], project: Project, problems: list[str]) -> str:
+    """Return a sentence that scores the scans of labelled recordings, or an empty string if there are none."""
+    labelled = reference_tokens(scans, project.contents, problems)
+    if not labelled:
+        return ""
+    score = score_events(
+        (scanned.recording.duration, true_tokens, scanned.tokens()) for scanned, true_tokens in labelled
+    )
+    return f"{score.summary()} (optimistic if the model was trained on them)."
+
+
+def _summary_text(result: ScanResult, named_count: int) -> str:
+    """Return the counts of events and files, with the score on a second line if there is one."""
+    scans = result.scans
+    if not scans:
+        return ""
+    unknown_count = sum(len(scanned.finds) for scanned in scans) - named_count
+    seconds = sum(scanned.recording.duration for scanned in scans)
+    summary = (
+        f"{counted(named_count, 'event')} named and {unknown_count:,} unknown, "
+        f"in {clock(seconds)} of {counted(len(scans), 'file')}."
+    )
+    if result.score_text:
+        summary += f"\n{result.score_text}"
+    return summary
+
+
 class ScanPane(Pane):
+    """Scans files, and shows the named events in a timeline and a list, to be heard, reviewed or exported."""
+
     def __init__(self, state: State, controls: ModelControls) -> None:
         super().__init__(state)
         self._controls = controls
         self.scans: list[Scanned] = []
-        self.summary, self.plot = text(wrap=True), TimelinePlot(state)
+        self.summary = text(wrap=True)
+        self.plot = TimelinePlot(state)
         columns = [
             Column("File", lambda token: Path(token.recording.name).name),
-            Column("Start", lambda token: clock(token.start, 2), 96, True),
-            Column("Length s", lambda token: f"{token.duration:.2f}", 72, True),
-            Column("Class", lambda token: Cell(token.label, state.colour(token.label)), 180),
-            Column("Sure", lambda token: f"{token.confidence or 0:.0%}", 52, True),
+            Column("Start", lambda token: clock(token.start, 2), width=96, numeric=True),
+            Column("Length s", lambda token: f"{token.duration:.2f}", width=72, numeric=True),
+            Column("Class", lambda token: Cell(token.label, state.colour(token.label)), width=180),
+            Column("Sure", lambda token: f"{token.confidence or 0:.0%}", width=52, numeric=True),
         ]
         self.table: Table[Token] = Table(
             "Finds", columns, empty="Choose what to scan. A scan that was interrupted goes on where it stopped."
         )
+        self._review_button = button(
+            "Review as proposals", "Link the recordings, and go through the finds on the Label page", self._review
+        )
+        self._export_button = self._make_export_button()
+        self._lay_out()
         self.table.picked.connect(self.play)
+        self.follow(self._clear, state.project_changed)
+
+    def _make_export_button(self) -> Tool:
         menu = QMenu(self)
-        kinds: dict[Format, str] = {"csv": "CSV…", "raven": "Raven tables…", "audacity": "Audacity labels…"}
-        for kind, words in kinds.items():
-            add_action(menu, words, lambda kind=kind: self._export(kind))
-        self._uses = (
-            button(
-                "Review as proposals",
-                "Link the recordings, and go through the finds on the Label page",
-                self._review,
-            ),
-            Tool("export", "Export the finds").with_text("Export").with_menu(menu),
-        )
-        ways = row(
-            button(
-                "Scan files…",
-                "Choose recordings of any length",
-                lambda: self.scan(dialogs.choose_files(self, "Scan")),
-                True,
-            ),
-            button(
-                "Scan a folder…",
-                "Every recording in it, at any depth",
-                lambda: (folder := dialogs.choose_folder(self, "Scan")) and self.scan([folder]),
-            ),
-            button(
-                "Scan the project",
-                "Every recording in this project",
-                lambda: self.scan([each.path for each in state.contents.recording_list()]),
-            ),
+        add_action(menu, "CSV…", lambda: self._export("csv"))
+        add_action(menu, "Raven tables…", lambda: self._export("raven"))
+        add_action(menu, "Audacity labels…", lambda: self._export("audacity"))
+        return Tool("export", "Export the finds").with_text("Export").with_menu(menu)
+
+    def _lay_out(self) -> None:
+        toolbar = row(
+            button("Scan files…", "Choose recordings of any length", self._scan_files, accent=True),
+            button("Scan a folder…", "Every recording in it, at any depth", self._scan_folder),
+            button("Scan the project", "Every recording in this project", self._scan_project),
             None,
-            *self._uses,
+            self._review_button,
+            self._export_button,
         )
-        self.setLayout(
-            column(
-                ways,
-                self.summary,
-                (splitter(Qt.Orientation.Vertical, (self.plot, 1), (self.table, 1)), 1),
-                margin=8,
-            )
-        )
-        self.follow(lambda: self._show(([], "", [])), state.project_changed)
+        body = splitter(Qt.Orientation.Vertical, (self.plot, 1), (self.table, 1))
+        self.setLayout(column(toolbar, self.summary, (body, 1), margin=8))
 
     def play(self) -> None:
+        """Play the selected event."""
         if self.table.current:
             self.state.play(self.table.current)
 
+    def _scan_files(self) -> None:
+        self.scan(dialogs.choose_files(self, "Scan"))
+
+    def _scan_folder(self) -> None:
+        folder = dialogs.choose_folder(self, "Scan")
+        if folder:
+            self.scan([folder])
+
+    def _scan_project(self) -> None:
+        self.scan([recording.path for recording in self.state.contents.recording_list()])
+
     def scan(self, paths: Sequence[Path]) -> None:
-        model, continuous = self.state.model, self._controls.mode.value
+        """Scan files and folders in the background, and then show what was found."""
+        if not paths:
+            return
+        model = self.state.model
+        continuous = self._controls.mode.value
 
-        def work(project: Project, progress: Progress) -> tuple[list[Scanned], str, list[str]]:
+        def work(project: Project, progress: Progress) -> ScanResult:
             problems: list[str] = []
-            scans = list(
-                scan(
-                    expand_folders(paths, problems),
-                    model,
-                    problems,
-                    progress,
-                    continuous=continuous,
-                    journal=project.cache,
-                )
-            )
-            pairs = reference_tokens(scans, project.contents, problems)
-            score = score_events((each.recording.duration, true, each.tokens()) for each, true in pairs)
-            caution = " (optimistic if the model was trained on them)"
-            return scans, f"\n{score.summary()}{caution}." * bool(pairs), problems
+            files = expand_folders(paths, problems)
+            scans = list(scan(files, model, problems, progress, continuous=continuous, journal=project.cache))
+            score_text = _score_text(scans, project, problems)
+            return ScanResult(scans, score_text, problems)
 
-        if paths:
-            self.state.work("scan", work, self._show, "Scanning")
+        self.state.work("scan", work, self._show_result, "Scanning")
 
-    def _show(self, result: tuple[list[Scanned], str, list[str]]) -> None:
-        self.scans, score, problems = result
-        self.table.set_rows(tokens := [token for each in self.scans for token in each.tokens()])
-        unknown, seconds = (
-            sum(len(each.finds) for each in self.scans) - len(tokens),
-            sum(each.recording.duration for each in self.scans),
-        )
-        self.summary.setText(
-            f"{counted(len(tokens), 'event')} named and {unknown:,} unknown, "
-            f"in {clock(seconds)} of {counted(len(self.scans), 'file')}.{score}" * bool(self.scans)
-        )
-        for control in self._uses:
+    def _clear(self) -> None:
+        self._show_result(ScanResult(scans=[], score_text="", problems=[]))
+
+    def _show_result(self, result: ScanResult) -> None:
+        self.scans = result.scans
+        named_events: list[Token] = []
+        for scanned in self.scans:
+            named_events.extend(scanned.tokens())
+        self.table.set_rows(named_events)
+        self.summary.setText(_summary_text(result, len(named_events)))
+        for control in (self._review_button, self._export_button):
             disable_because(control, "" if self.scans else "Scan something first")
-        self.plot.show_timeline(timeline(self.scans) if tokens else None)
-        if problems:
-            self.state.tell(f"{counted(len(problems), 'file')} could not be scanned.", problems, problem=True)
+        self.plot.show_timeline(timeline(self.scans) if named_events else None)
+        if result.problems:
+            message = f"{counted(len(result.problems), 'file')} could not be scanned."
+            self.state.tell(message, result.problems, problem=True)
 
     def _review(self) -> None:
-        scans, problems = self.scans, []
+        """Add the events to the project as proposals, and go to the first of them on the Label page."""
+        scans = self.scans
+        problems: list[str] = []
 
-        def done(ids: list[int]) -> None:
+        def work(project: Project, progress: Progress) -> list[int]:
+            return propose_finds(project, scans, problems, progress)
+
+        def done(token_ids: list[int]) -> None:
             self.state.page_wanted.emit("Label")
-            self.state.select(ids[:1])
-            self.state.tell(
-                f"Proposed {counted(len(ids), 'new event')}. Enter accepts one; Delete drops it.",
-                problems,
-                bool(problems),
-            )
+            self.state.select(token_ids[:1])
+            message = f"Proposed {counted(len(token_ids), 'new event')}. Enter accepts one; Delete drops it."
+            self.state.tell(message, problems, problem=bool(problems))
 
-        self.state.work(
-            "import",
-            lambda project, progress: propose_finds(project, scans, problems, progress),
-            done,
-            "Linking",
-            replace=False,
-        )
+        self.state.work("import", work, done, "Linking", replace=False)
 
     def _export(self, kind: Format) -> None:
+        """Ask where to export the events: one file for CSV, or a folder for the other formats."""
         scans = self.scans
-        if (
-            target := dialogs.choose_target(self, "Export", "scan.csv")
-            if kind == "csv"
-            else dialogs.choose_folder(self, "Export into")
-        ):
-            self.state.work(
-                "export",
-                lambda *_: export_finds(scans, kind, target, kind == "csv"),
-                lambda report: self.state.tell(f"Wrote {target}.", report.problems, bool(report.problems)),
-                replace=False,
-            )
+        if kind == "csv":
+            target = dialogs.choose_target(self, "Export", "scan.csv")
+        else:
+            target = dialogs.choose_folder(self, "Export into")
+        if target:
+            self._start_export(scans, kind, target)
+
+    def _start_export(self, scans: list[Scanned], kind: Format, target: Path) -> None:
+        overwrite = kind == "csv"  # only the file dialog has already asked about overwriting
+
+        def work(_project: Project, _progress: Progress) -> ExportReport:
+            return export_finds(scans, kind, target, overwrite)
+
+        def done(report: ExportReport) -> None:
+            self.state.tell(f"Wrote {target}.", report.problems, problem=bool(report.problems))
+
+        self.state.work("export", work, done, replace=False)

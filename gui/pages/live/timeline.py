@@ -1,40 +1,54 @@
-"""A scan's events over time, a lane for each class."""
+"""A plot of a scan's events over time."""
 
 from ....core.common.words import clock
 from ....core.stream.scan import Timeline
 from ...state import State
 from ...widgets.plot import Plot, Rows
 
+_FULL_BAR_HEIGHT = 0.8  # lanes are 1 apart, so this leaves a gap between them
+_MOST_LABEL_CHARACTERS = 14
+
 
 class TimelinePlot(Plot):
+    """Draws a histogram of event times for each class, each in a horizontal lane of its own."""
+
     def __init__(self, state: State) -> None:
         super().__init__("Events over time", "Time (s)", "")
         self._state = state
-        self._shown: Timeline | None = None
+        self._timeline: Timeline | None = None
         self.axis("left").setWidth(140)
 
-    def show_timeline(self, shown: Timeline | None) -> None:
-        self._shown = shown
+    def show_timeline(self, timeline: Timeline | None) -> None:
+        """Draw a timeline, with its first class at the top. None empties the plot."""
+        self._timeline = timeline
         self.clear_lines()
-        lanes = list(shown.counts.items())[::-1] if shown else []
-        self.axis("left").setTicks(
-            [[(lane + 0.4, f"{label[:14]} ({counts.sum():,})") for lane, (label, counts) in enumerate(lanes)]]
-        )
-        if shown:
-            most = max(counts.max() for _, counts in lanes)
-            since = f"since {shown.origin:%Y-%m-%d %H:%M}" if shown.origin else "with the files end to end"
-            self.set_titles(f"Time {since}; a full bar is {most:,} in {clock(shown.edges[1])}", "")
-            for lane, (label, counts) in enumerate(lanes):
-                colour = self._state.colour(label)
-                self.line(label, colour).setData(
-                    shown.edges.repeat(2)[1:-1], lane + 0.8 * counts.repeat(2) / most, fillLevel=lane, brush=colour
-                )
+        if timeline is None:
+            self.axis("left").setTicks([[]])
+            return
+
+        highest_count = max(counts.max() for counts in timeline.counts.values())
+        # A bin is drawn as a level step, with one point at its left edge and one at its right.
+        step_times = timeline.edges.repeat(2)[1:-1]
+        ticks = []
+        for lane, label in enumerate(reversed(timeline.counts)):
+            counts = timeline.counts[label]
+            step_heights = lane + _FULL_BAR_HEIGHT * counts.repeat(2) / highest_count
+            colour = self._state.colour(label)
+            curve = self.line(label, colour)
+            curve.setData(step_times, step_heights, fillLevel=lane, brush=colour)
+            tick_text = f"{label[:_MOST_LABEL_CHARACTERS]} ({counts.sum():,})"
+            ticks.append((lane + _FULL_BAR_HEIGHT / 2, tick_text))
+        self.axis("left").setTicks([ticks])
+
+        since = f"since {timeline.origin:%Y-%m-%d %H:%M}" if timeline.origin else "with the files end to end"
+        bin_seconds = timeline.edges[1]
+        self.set_titles(f"Time {since}; a full bar is {highest_count:,} in {clock(bin_seconds)}", "")
 
     def table(self) -> Rows:
-        if self._shown:
-            yield "From (s)", *self._shown.counts
-            yield from zip(
-                self._shown.edges.tolist(),
-                *(counts.tolist() for counts in self._shown.counts.values()),
-                strict=False,
-            )
+        """Yield a header and then each bin's start and its count for each class, for export as CSV."""
+        if self._timeline is None:
+            return
+        yield "From (s)", *self._timeline.counts
+        bin_starts = self._timeline.edges[:-1].tolist()
+        count_columns = [counts.tolist() for counts in self._timeline.counts.values()]
+        yield from zip(bin_starts, *count_columns, strict=True)
