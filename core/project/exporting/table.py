@@ -1,0 +1,55 @@
+"""Exporting tokens as one CSV table: a manifest that Earmark can import again, followed by measurements."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...common.files import readable, refuse_existing, write_bytes
+from ...common.progress import Progress
+from ...dataset.cache import FeatureCache
+from ...dataset.measurements import Measurements, level_unit, measure_all, time_of_day
+from ...dataset.token import Token
+from ..formats.tables import csv_text
+
+_MANIFEST_COLUMNS = "file label start end channel low high group fold note status proposal".split()
+_COLUMNS = [*_MANIFEST_COLUMNS, "duration", *Measurements._fields, "level_unit", "time_of_day"]
+
+
+def write_table(
+    tokens: Sequence[Token],
+    folder: Path,
+    *,
+    cache: FeatureCache,
+    overwrite: bool,
+    problems: list[str],
+    progress: Progress,
+) -> Path:
+    """Write tokens.csv in `folder`, and return its path.
+
+    A token that cannot be measured is named in `problems`, and its row has empty cells for the measurements.
+    """
+    path = folder / "tokens.csv"
+    if not overwrite:
+        refuse_existing(path)
+    measured = measure_all(tokens, cache, problems, progress)
+    rows = [_row(token, measured.get(token)) for token in tokens]
+    write_bytes(path, csv_text([_COLUMNS, *rows]).encode(), overwrite)
+    return path
+
+
+def _row(token: Token, measurements: Measurements | None) -> list[object]:
+    """Return a token's cells, in the order of the columns. None is an empty cell."""
+    cells = token._asdict()
+    cells["file"] = readable(token.recording.path)
+    if token.channel is not None:
+        cells["channel"] = token.channel + 1  # files count channels from 1
+    cells["duration"] = round(token.duration, 6)
+    if measurements is not None:
+        for name, value in measurements._asdict().items():
+            if not math.isnan(value):
+                cells[name] = round(value, 2)
+    cells["level_unit"] = level_unit(token.recording)
+    moment = time_of_day(token)
+    if moment is not None:
+        cells["time_of_day"] = moment.isoformat(sep=" ", timespec="milliseconds")
+    return [cells.get(column) for column in _COLUMNS]
