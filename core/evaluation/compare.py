@@ -19,7 +19,7 @@ from .reports.of_runs import percent, ranking, set_up, settings_grid
 from .reports.parts import Figure, Grid, Pick, Report, Series
 from .run import Run
 
-_MOST_POINTS = 200
+_MOST_COMBINATIONS = 200  # bounds the time of a sweep, in which each combination is a whole cross-validation
 
 
 def compare_methods(
@@ -30,17 +30,45 @@ def compare_methods(
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
 ) -> Iterator[Run]:
-    """Every method at its defaults, on one split."""
+    """Evaluate every method, at its default settings, on the same split.
+
+    Parameters
+    ----------
+    tokens : sequence of Token
+        The labelled sounds.
+    split : {"folds", "groups", "holdout", "jackknife"} or None
+        How to hold tokens out. By default, the tokens' own folds, or else five folds of whole groups.
+    test : sequence of Token or None
+        If given, each method trains on all of `tokens` and is tested on these, and `split` is not used.
+    seed : int
+        Shuffles the groups.
+    cache : FeatureCache or None
+        Keeps the features for later calls.
+    progress : Progress
+        Receives the progress, and can cancel the comparison.
+
+    Yields
+    ------
+    Run
+        One for each method. A method is evaluated only when its run is asked for.
+
+    Raises
+    ------
+    EarmarkError
+        If no token can be held out and tested.
+
+    Examples
+    --------
+    >>> data = em.load("sounds")
+    >>> runs = em.compare_methods(data.tokens, split="holdout")
+    >>> next(runs).method
+    'modulation'
+    """
     cache = cache or FeatureCache()
-    for number, name in enumerate(METHODS):
+    for index, name in enumerate(METHODS):
+        method_progress = progress.part(index / len(METHODS), (index + 1) / len(METHODS))
         yield evaluate(
-            tokens,
-            make_method(name),
-            split,
-            test,
-            seed,
-            cache,
-            progress.part(number / len(METHODS), (number + 1) / len(METHODS)),
+            tokens, make_method(name), split=split, test=test, seed=seed, cache=cache, progress=method_progress
         )
 
 
@@ -51,21 +79,22 @@ def repeat(
     progress: Progress = SILENT,
     test: Sequence[Token] | None = None,
 ) -> Run:
-    """The same evaluation again. It gives the same predictions if its `data` is the same."""
-    if run.split == "test set" and test is None:
-        raise EarmarkError("This run used a separate test set; choose that set again under 'Test by'.")
+    """Evaluate again with the method, settings, split, seed and noise of `run`.
+
+    The predictions are the same if the two runs have the same `data`. `test` is used only if `run` had a test set.
+    """
     if run.split == "third":
         raise EarmarkError("This run was part of a sweep; run the sweep again.")
-    split = None if run.split == "test set" else run.split
+    if run.split == "test set":
+        if test is None:
+            raise EarmarkError("This run used a separate test set; choose that set again under 'Test by'.")
+        split = None
+    else:
+        split = run.split
+        test = None
+    method = make_method(run.method, run.settings)
     return evaluate(
-        tokens,
-        make_method(run.method, run.settings),
-        split,
-        None if split else test,
-        run.seed,
-        cache,
-        progress,
-        run.snr,
+        tokens, method, split=split, test=test, seed=run.seed, cache=cache, progress=progress, snr=run.snr
     )
 
 
@@ -77,65 +106,140 @@ def sweep(
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
 ) -> tuple[Report, Run]:
-    """Try one or two settings by cross-validation on two thirds of the groups; test the winner on the other third."""
-    cache, names, points = cache or FeatureCache(), list(values), list(product(*values.values()))
-    if not (1 <= len(names) <= 2 and 1 < len(points) <= _MOST_POINTS):
-        raise UsageError(
-            f"a sweep takes one or two settings, and from 2 to {_MOST_POINTS} combinations of their values"
-        )
-    for name in set(names) - set(type(method.settings).model_fields):
-        raise UsageError(f"{method.name} has no setting '{name}' to sweep")
-    methods = [
-        make_method(method.name, dict(method.settings) | dict(zip(names, point, strict=True))) for point in points
-    ]
-    tokens = [token for token in tokens if token.label]
-    if not tokens:
-        raise EarmarkError("no token has a label")
-    aside = (
-        deal_groups(
-            np.unique([t.label for t in tokens], return_inverse=True)[1], find_groups(tokens).numbers, 3, seed
-        )
-        == 0
-    )
-    choosing, testing = (
-        [token for token, held in zip(tokens, aside, strict=True) if held == side] for side in (False, True)
-    )
-    scores = [
-        percent(evaluate(choosing, each, "groups", None, seed, cache, progress.quiet()).accuracy)
-        for each in progress.each(methods, "Sweeping")
-    ]
-    winner = evaluate(choosing, methods[int(np.argmax(scores))], None, testing, seed, cache, progress.quiet())
+    """Try every combination of the values of one or two settings, and test the winner on other tokens.
+
+    The combinations are scored by cross-validation on two thirds of the groups. The best of those scores is
+    optimistic, so the winner is then trained on the two thirds and tested on the remaining third.
+
+    Parameters
+    ----------
+    tokens : sequence of Token
+        The sounds. Those without a label are ignored.
+    method : Method
+        The method, which gives the values of the settings that are not swept.
+    values : mapping of str to sequence
+        The values to try, or their text, for each of one or two settings. They must make 2 to 200 combinations.
+    seed : int
+        Shuffles the groups.
+    cache : FeatureCache or None
+        Keeps the features for later calls.
+    progress : Progress
+        Receives the progress, and can cancel the sweep.
+
+    Returns
+    -------
+    report : Report
+        The accuracy of each combination, in percent, followed by the winner's result.
+    winner : Run
+        The best combination, tested on the third that was set aside.
+
+    Raises
+    ------
+    UsageError
+        If a setting does not exist, a value is not allowed, or there are too few or too many combinations.
+    EarmarkError
+        If no token has a label, or none can be held out and tested.
+
+    Examples
+    --------
+    >>> from earmark.core.methods.registry import make_method
+    >>> data = em.load("sounds")
+    >>> report, winner = em.sweep(data.tokens, make_method("vq"), {"bits": [1, 3]})
+    >>> report.title, winner.tokens
+    ('Sweep of vq', 6)
+    """
+    cache = cache or FeatureCache()
+    candidates = _candidates(method, values)
+    tuning_tokens, test_tokens = _set_aside_a_third(tokens, seed)
+    quiet = progress.quiet()
+
+    accuracies = []
+    for candidate in progress.each(candidates, "Sweeping"):
+        run = evaluate(tuning_tokens, candidate, "groups", None, seed, cache, quiet)
+        accuracies.append(percent(run.accuracy))
+
+    best = candidates[int(np.argmax(accuracies))]
+    winner = evaluate(tuning_tokens, best, None, test_tokens, seed, cache, quiet)
     winner = winner.model_copy(update={"split": "third"})
-    picks, first = (
-        [Pick(each.name, dict(each.settings)) for each in methods],
-        [getattr(each.settings, names[0]) for each in methods],
+
+    note = (
+        f"Accuracy in percent on the {len(tuning_tokens):,} tokens that chose the winner; "
+        "its highest value is optimistic."
     )
-    note = f"Accuracy in percent on the {len(choosing):,} tokens that chose the winner; its highest value is optimistic."
-    if len(names) == 1 and not isinstance(first[0], str):
-        picture = Figure(
-            f"Sweep of {names[0]}",
-            names[0],
-            "Accuracy (%)",
-            [Series(method.name, first, scores, picks=picks)],
-            note,
+    parts = [
+        _accuracy_chart(values, candidates, accuracies, note),
+        ranking([winner])._replace(title="The winner, on tokens that did not choose it"),
+        set_up(winner),
+        settings_grid([winner]),
+    ]
+    return Report(f"Sweep of {method.name}", parts), winner
+
+
+def _candidates(method: Method[Any], values: Mapping[str, Sequence[Any]]) -> list[Method[Any]]:
+    """Return the method with each combination of the values. The last setting varies fastest."""
+    combinations = list(product(*values.values()))
+    if len(values) not in (1, 2) or not 2 <= len(combinations) <= _MOST_COMBINATIONS:
+        raise UsageError(
+            f"a sweep takes one or two settings, and from 2 to {_MOST_COMBINATIONS} combinations of their values"
         )
-    else:
-        across = [str(value) for value in values[names[1]]] if len(names) == 2 else ["Accuracy %"]
-        rows = [[str(first[at]), *scores[at : at + len(across)]] for at in range(0, len(scores), len(across))]
-        cells = {(at // len(across), at % len(across) + 1): pick for at, pick in enumerate(picks)}
-        picture = Grid(f"Sweep of {' and '.join(names)}", [" \\ ".join(names), *across], rows, note, True, cells)
-    fair = ranking([winner])._replace(title="The winner, on tokens that did not choose it")
-    return Report(f"Sweep of {method.name}", [picture, fair, set_up(winner), settings_grid([winner])]), winner
+    for name in values:
+        if name not in type(method.settings).model_fields:
+            raise UsageError(f"{method.name} has no setting '{name}' to sweep")
+    candidates = []
+    for combination in combinations:
+        changes = dict(zip(values, combination, strict=True))
+        candidates.append(make_method(method.name, dict(method.settings) | changes))
+    return candidates
+
+
+def _set_aside_a_third(tokens: Sequence[Token], seed: int) -> tuple[list[Token], list[Token]]:
+    """Return the labelled tokens of about two thirds of the groups, and those of the other groups."""
+    labelled = [token for token in tokens if token.label]
+    if not labelled:
+        raise EarmarkError("no token has a label")
+    _, class_numbers = np.unique([token.label for token in labelled], return_inverse=True)
+    thirds = deal_groups(class_numbers, find_groups(labelled).numbers, parts=3, seed=seed)
+    kept = [labelled[index] for index in np.flatnonzero(thirds != 0)]
+    set_aside = [labelled[index] for index in np.flatnonzero(thirds == 0)]
+    return kept, set_aside
+
+
+def _accuracy_chart(
+    values: Mapping[str, Sequence[Any]], candidates: Sequence[Method[Any]], accuracies: list[float], note: str
+) -> Figure | Grid:
+    """Show a sweep's accuracies as a line if one numeric setting was swept, and otherwise as a shaded grid."""
+    names = list(values)
+    title = f"Sweep of {' and '.join(names)}"
+    picks = [Pick(candidate.name, dict(candidate.settings)) for candidate in candidates]
+    # `values` may hold text, so the first setting's values are read back from the parsed settings.
+    first_values = [getattr(candidate.settings, names[0]) for candidate in candidates]
+    if len(names) == 1 and not isinstance(first_values[0], str):
+        series = Series(candidates[0].name, first_values, accuracies, picks=picks)
+        return Figure(title, x=names[0], y="Accuracy (%)", series=[series], note=note)
+
+    columns = ["Accuracy %"]
+    if len(names) == 2:
+        columns = [str(value) for value in values[names[1]]]
+    rows = []
+    for start in range(0, len(accuracies), len(columns)):
+        rows.append([str(first_values[start]), *accuracies[start : start + len(columns)]])
+    picks_by_cell = {}
+    for index, pick in enumerate(picks):
+        row, column = divmod(index, len(columns))
+        picks_by_cell[row, column + 1] = pick  # column 0 holds the first setting's value
+    corner = " \\ ".join(names)
+    return Grid(title, [corner, *columns], rows, note, shaded=True, picks=picks_by_cell)
 
 
 def parse_values(text: str) -> list[str]:
-    """A list such as "1, 2, 5", in which 3-6 stands for 3, 4, 5 and 6."""
+    """Split a list such as "1, 2, 5" into its distinct values. A range such as 3-6 stands for 3, 4, 5 and 6."""
     values = []
     for item in text.replace(",", " ").replace(";", " ").split():
         first, _, last = item.partition("-")
-        values += (
-            map(str, range(int(first), int(last) + 1)[: _MOST_POINTS + 1])
-            if first.isdecimal() and last.isdecimal()
-            else [item]
-        )
+        if first.isdecimal() and last.isdecimal():
+            numbers = range(int(first), int(last) + 1)
+            # A huge range is cut short to save memory, but is left long enough for the sweep to refuse it.
+            values += [str(number) for number in numbers[: _MOST_COMBINATIONS + 1]]
+        else:
+            values.append(item)
     return list(dict.fromkeys(values))
