@@ -1,4 +1,7 @@
-"""earmark-cli. Commands import what they need when they run, so that `--help` is instant."""
+"""The entry point of earmark-cli.
+
+Commands import what they need when they run, so that `--help` is instant. A command's docstring is its help text.
+"""
 
 import io
 import sys
@@ -32,11 +35,14 @@ app.command()(model_commands.methods)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exits 0 when done, 1 on failure or if some inputs were skipped, and 2 on wrong usage."""
+    """Run a command. Exit with 0 when done, 1 on failure or if some inputs were skipped, and 2 on wrong usage."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(arguments, prog_name="earmark-cli")
+    except UsageError as error:
+        say(f"Error: {error}")
+        sys.exit(2)
     except EarmarkError as error:
         say(f"Error: {error}")
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        sys.exit(1)

@@ -2,13 +2,14 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, get_args
 
 from typer import Argument, Option
 
 from ..common.errors import UsageError
 from ..methods.registry import DEFAULT_METHOD, METHODS, make_method, method_type
-from .console import print_table, progress_bar, say, skipping
+from .console import print_table, progress_bar, reporting_skipped, say
+from .loading import load_with_notes
 from .options import (
     AsJson,
     Assignments,
@@ -16,33 +17,20 @@ from .options import (
     Overwrite,
     ReportFolder,
     Seed,
-    Source,
-    assigned,
-    refuse_report,
+    SourcePath,
+    SplitOption,
+    parse_assignments,
+    refuse_existing_report,
 )
 
 if TYPE_CHECKING:
-    from ..common.progress import Progress
+    from pydantic.fields import FieldInfo
+
     from ..evaluation.run import Run
-    from ..project import sources
-
-SplitOption = Annotated[
-    Literal["folds", "groups", "holdout", "jackknife"] | None,
-    Option(help="By default the source's own folds, or else five folds of whole groups."),
-]
-
-
-def load(path: Path, problems: list[str], progress: "Progress") -> "sources.Source":
-    from ..project.sources import load_source
-
-    source = load_source(path, progress)
-    problems += source.problems
-    say(*source.notes)
-    return source
 
 
 def evaluate(
-    source: Source,
+    source: SourcePath,
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
     split: SplitOption = None,
@@ -60,71 +48,101 @@ def evaluate(
     """Measure a method's accuracy on held-out tokens."""
     if split and test:
         raise UsageError("give --split or --test, not both")
-    chosen = make_method(method, assigned(settings))
-    refuse_report(output, overwrite)
-    from ..evaluation.evaluate import evaluate
+    chosen_method = make_method(method, parse_assignments(settings))
+    refuse_existing_report(output, overwrite)
+    from ..evaluation.evaluate import evaluate as evaluate_method
 
-    with skipping() as problems:
+    with reporting_skipped() as problems:
         with progress_bar() as progress:
-            loaded = load(source, problems, progress.part(0, 0.15))
-            tested = load(test, problems, progress.part(0.15, 0.2)).tokens if test else None
-            run = evaluate(loaded.tokens, chosen, split, tested, seed, loaded.cache, progress.part(0.2, 1), snr)
+            data = load_with_notes(source, problems, progress.part(0, 0.15))
+            test_tokens = None
+            if test:
+                test_tokens = load_with_notes(test, problems, progress.part(0.15, 0.2)).tokens
+            run = evaluate_method(
+                data.tokens,
+                chosen_method,
+                split=split,
+                test=test_tokens,
+                seed=seed,
+                cache=data.cache,
+                progress=progress.part(0.2, 1),
+                snr=snr,
+            )
         problems += run.problems
         say(*run.notes)
         if as_json:
             print(json.dumps(run.summary()))
         else:
-            _print_run(run)
+            _print_accuracy(run)
+            _print_class_table(run)
         if output:
-            from ..evaluation.reports.of_runs import run_report
-            from ..evaluation.reports.saving import save_report
-
-            say(f"Wrote {save_report(run_report(run), output, overwrite)}.")
+            page = run.save_report(output, overwrite)
+            say(f"Wrote {page}.")
 
 
-def _print_run(run: "Run") -> None:
-    (low, high), noise = run.interval, "" if run.snr is None else f", in pink noise at {run.snr:g} dB SNR"
+def _print_accuracy(run: "Run") -> None:
+    """Print a run's accuracy and set-up, which head its table of classes."""
+    low, high = run.interval
+    tokens = _describe_tokens(run.tokens, run.synthetic)
+    noise = "" if run.snr is None else f", in pink noise at {run.snr:g} dB SNR"
     print(
-        f"Accuracy {run.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) on {run.tokens:,} "
-        f"{'synthetic ' * run.synthetic}tokens; balanced {run.balanced_accuracy:.1%}"
+        f"Accuracy {run.accuracy:.1%} (95% interval {low:.1%} to {high:.1%}) on {tokens}; "
+        f"balanced {run.balanced_accuracy:.1%}"
     )
     print(
-        f"Method {run.method}, split: {run.split}{noise}. Rows are true classes; numbered columns are predictions.\n"
+        f"Method {run.method}, split: {run.split}{noise}. Rows are true classes; numbered columns are predictions."
     )
-    numbers = [str(number + 1) for number in range(len(run.classes))]
-    rows = [
-        [f"{number:>2} {label}", *(f"{value:.1%}" for value in figures), *(count or "." for count in counts)]
-        for number, label, counts, *figures in zip(
-            numbers, run.classes, run.confusion, *run.figures[:3], strict=True
-        )
-    ]
+    print()
+
+
+def _print_class_table(run: "Run") -> None:
+    """Print each class's precision, recall and F1, beside its row of the confusion matrix."""
+    figures = run.figures
+    confusion = run.confusion
+    numbers = [str(index + 1) for index in range(len(run.classes))]
+    rows = []
+    for index, label in enumerate(run.classes):
+        percentages = [f"{values[index]:.1%}" for values in (figures.precision, figures.recall, figures.f1)]
+        counts = [str(count) if count else "." for count in confusion[index]]
+        rows.append([f"{numbers[index]:>2} {label}", *percentages, *counts])
     print_table(["class", "precision", "recall", "F1", *numbers], rows)
 
 
+def _describe_tokens(count: int, synthetic: bool) -> str:
+    """Return a phrase such as "1,200 tokens" or "60 synthetic tokens"."""
+    if synthetic:
+        return f"{count:,} synthetic tokens"
+    return f"{count:,} tokens"
+
+
 def train(
-    source: Source,
+    source: SourcePath,
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on every labelled token."""
-    chosen = make_method(method, assigned(settings))
+    chosen_method = make_method(method, parse_assignments(settings))
     from ..common.files import refuse_existing, refuse_input
     from ..methods.model_file import save_model
-    from ..methods.training import train
+    from ..methods.training import train as train_model
 
     if not overwrite:
         refuse_existing(output)
-    with skipping() as problems:
+    with reporting_skipped() as problems:
         with progress_bar() as progress:
-            loaded = load(source, problems, progress.part(0, 0.2))
-            model = train(loaded.tokens, chosen, loaded.cache, problems, progress.part(0.2, 1))
-        refuse_input(output, [source, *{token.recording.path for token in loaded.tokens}])
+            data = load_with_notes(source, problems, progress.part(0, 0.2))
+            model = train_model(
+                data.tokens, chosen_method, cache=data.cache, problems=problems, progress=progress.part(0.2, 1)
+            )
+        audio_paths = {token.recording.path for token in data.tokens}
+        refuse_input(output, [source, *audio_paths])
         save_model(model, output, overwrite)
-        tokens = f"{model.tokens:,} {'synthetic ' * model.synthetic}tokens"
+        tokens = _describe_tokens(model.tokens, model.synthetic)
         say(
-            f"Trained {method} on {tokens} of {len(model.classes)} classes, at {model.method.rate:,} Hz; wrote {output}."
+            f"Trained {method} on {tokens} of {len(model.classes)} classes, "
+            f"at {model.method.rate:,} Hz; wrote {output}."
         )
         say(*model.cautions())
 
@@ -139,26 +157,55 @@ def classify(
     from ..project.folders import expand_folders
     from ..project.formats.tables import csv_text
 
-    loaded = load_model(model)
-    say(*loaded.cautions())
+    loaded_model = load_model(model)
+    say(*loaded_model.cautions())
     print("file,label,best,confidence")
-    with skipping() as problems, progress_bar() as progress:
-        for name, found in classify_files(loaded, expand_folders(paths, problems), problems, progress):
-            print(csv_text([[name, found.label, found.best, round(found.confidence, 4)]]), end="")
+    with reporting_skipped() as problems, progress_bar() as progress:
+        files = expand_folders(paths, problems)
+        for name, prediction in classify_files(loaded_model, files, problems, progress):
+            row = [name, prediction.label, prediction.best, round(prediction.confidence, 4)]
+            print(csv_text([row]), end="")
 
 
 def methods(name: Annotated[str | None, Argument(help="Show this method's settings.")] = None) -> None:
     """List the methods, or one method's settings."""
     if name is None:
-        for listed in METHODS:
-            print(f"{listed}{' (default)' * (listed == DEFAULT_METHOD)}\n    {method_type(listed).summary}")
-        return
+        _print_methods()
+    else:
+        _print_settings(name)
+
+
+def _print_methods() -> None:
+    """Print each method's name and summary."""
+    for name in METHODS:
+        heading = f"{name} (default)" if name == DEFAULT_METHOD else name
+        _print_entry(heading, method_type(name).summary)
+
+
+def _print_settings(method_name: str) -> None:
+    """Print a method's settings, with their defaults and allowed values, and then its presets."""
+    method_class = method_type(method_name)
+    for name, field in method_class.settings_type.model_fields.items():
+        heading = f"{name}={field.default}"
+        allowed = _allowed_values(field)
+        if allowed:
+            heading += f"  ({allowed})"
+        _print_entry(heading, field.description)
+    for preset, values in method_class.presets.items():
+        assignments = " ".join(f"{name}={value}" for name, value in values.items())
+        _print_entry(f"preset={preset}", assignments)
+
+
+def _allowed_values(field: "FieldInfo") -> str:
+    """Describe a setting's choices, or its range if it is a number. The text is empty if it has neither."""
     from ..common.settings import hints
 
-    for setting, field in method_type(name).settings_type.model_fields.items():
+    if field.annotation in (int, float):
         hint = hints(field)
-        bounds = f"{hint.low:g} to {hint.high:g} {hint.unit}".strip() if field.annotation in (int, float) else ""
-        allowed = "|".join(map(str, get_args(field.annotation))) or bounds
-        print(f"{setting}={field.default}{f'  ({allowed})' * bool(allowed)}\n    {field.description}")
-    for preset, values in method_type(name).presets.items():
-        print(f"preset={preset}\n    {' '.join(f'{setting}={value}' for setting, value in values.items())}")
+        return f"{hint.low:g} to {hint.high:g} {hint.unit}".strip()
+    return "|".join(str(choice) for choice in get_args(field.annotation))
+
+
+def _print_entry(heading: str, description: str | None) -> None:
+    """Print a heading, with its description indented below it."""
+    print(f"{heading}\n    {description}")

@@ -1,7 +1,7 @@
 """Arguments that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -9,13 +9,17 @@ from ..common.errors import UsageError
 from ..common.files import refuse_existing
 from ..methods.registry import METHODS
 
-Source = Annotated[
+SourcePath = Annotated[
     Path,
     Argument(help="A project, a folder of class folders, a folder of recordings with label files, or a manifest."),
 ]
 MethodName = Annotated[str, Option("--method", metavar="M", help=f"One of: {', '.join(METHODS)}.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting; repeatable.")
+]
+SplitOption = Annotated[
+    Literal["folds", "groups", "holdout", "jackknife"] | None,
+    Option(help="By default the source's own folds, or else five folds of whole groups."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
@@ -26,17 +30,19 @@ ReportFolder = Annotated[
 OutputFolder = Annotated[Path, Option("-o", "--output", metavar="FOLDER", help="Where to write.")]
 
 
-def assigned(assignments: list[str] | None) -> dict[str, str]:
+def parse_assignments(assignments: list[str] | None) -> dict[str, str]:
+    """Turn NAME=VALUE arguments into a dictionary. A hyphen in a name is read as an underscore."""
     values = {}
     for assignment in assignments or []:
         name, equals, value = assignment.partition("=")
         if not equals:
             raise UsageError(f"--set takes NAME=VALUE, not '{assignment}'")
-        values[name.strip().replace("-", "_")] = value.strip()
+        setting = name.strip().replace("-", "_")
+        values[setting] = value.strip()
     return values
 
 
-def refuse_report(folder: Path | None, overwrite: bool) -> None:
-    """Before the work, not after it."""
+def refuse_existing_report(folder: Path | None, overwrite: bool) -> None:
+    """Raise if a report in `folder` would be replaced unasked. Commands check this before they start their work."""
     if folder and not overwrite:
         refuse_existing(folder / "report.html")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from ..common.words import counted
-from .console import progress_bar, say, skipping
+from .console import progress_bar, reporting_skipped, say
 from .options import OutputFolder, Overwrite
 
 
@@ -15,8 +15,8 @@ def demo(folder: Annotated[Path, Argument(help="Where to write.")], overwrite: O
     from ..dataset.demo import write_demo
 
     with progress_bar() as progress:
-        files = write_demo(folder, overwrite=overwrite, progress=progress)
-    say(f"Wrote {files} synthetic sounds to {folder}.")
+        file_count = write_demo(folder, overwrite=overwrite, progress=progress)
+    say(f"Wrote {file_count} synthetic sounds to {folder}.")
 
 
 def import_(
@@ -33,9 +33,9 @@ def import_(
     from ..project.importing import import_paths
     from ..project.project import Project
 
-    with Project(project, create=True) as opened, skipping() as problems:
+    with Project(project, create=True) as opened, reporting_skipped() as problems:
         with progress_bar() as progress:
-            report = import_paths(opened, paths, link, progress, labels or [], column)
+            report = import_paths(opened, paths, link=link, progress=progress, labels=labels or [], column=column)
         problems += report.problems
         say(*report.notes, report.summary())
 
@@ -52,8 +52,8 @@ def export(
     from ..project.exporting import export_project
     from ..project.project import Project
 
-    with Project(project, read_only=True) as opened, skipping() as problems:
+    with Project(project, read_only=True) as opened, reporting_skipped() as problems:
         with progress_bar() as progress:
-            report = export_project(opened, kind, output, overwrite, progress)
+            report = export_project(opened, kind, output, overwrite=overwrite, progress=progress)
         problems += report.problems
         say(*report.notes, f"Wrote {counted(len(report.files), 'file')} to {output}.")

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from ..common.errors import UsageError
-from .console import progress_bar, say, skipping
-from .options import Assignments, Overwrite, assigned
+from .console import progress_bar, reporting_skipped, say
+from .options import Assignments, Overwrite, parse_assignments
 
 if TYPE_CHECKING:
+    from ..methods.model import Model
     from ..stream.scan import Scanned
 
 
@@ -34,80 +35,106 @@ def scan(
 
     --set takes the detector's sensitivity, low, high, shortest, longest and gap.
     """
-    if (kind != "csv" and not output) or (continuous and not model):
-        raise UsageError(
-            "--continuous needs --model" if continuous and not model else f"--format {kind} needs -o FOLDER"
-        )
+    if continuous and not model:
+        raise UsageError("--continuous needs --model")
+    if kind != "csv" and not output:
+        raise UsageError(f"--format {kind} needs -o FOLDER")
     from ..common.files import refuse_existing, refuse_input
     from ..dataset.cache import FeatureCache
     from ..dsp.detector import DetectorSettings
     from ..methods.model_file import load_model
     from ..project.folders import expand_folders
-    from ..stream.scan import scan
+    from ..stream.review import export_finds
+    from ..stream.scan import scan as scan_files
 
-    loaded = load_model(model) if model else None
-    detector = (loaded.listening.detector if loaded else DetectorSettings()).changed(**assigned(settings))
-    if loaded:
-        say(*loaded.cautions())
-        say(
-            *["This model's sounds are steady: --continuous may suit them better."]
-            * (loaded.listening.steady and not continuous)
-        )
+    loaded_model = load_model(model) if model else None
+    detector = loaded_model.listening.detector if loaded_model else DetectorSettings()
+    detector = detector.changed(**parse_assignments(settings))
+    if loaded_model:
+        _say_cautions(loaded_model, continuous)
     if output and kind == "csv" and not overwrite:
         refuse_existing(output)
-    journal_file = output and output.absolute().with_name(f".{output.absolute().name}.resume")
-    journal, kept = FeatureCache(journal_file, memory_bytes=0), []
+    journal_file = _journal_path(output) if output else None
+    journal = FeatureCache(journal_file, memory_bytes=0)
+    scans_to_score: list[Scanned] = []
 
-    def keeping(scans: Iterable["Scanned"]) -> Iterator["Scanned"]:
-        for scanned in scans:
-            if loaded and scanned.recording.rate < loaded.method.rate:
-                say(
-                    f"{scanned.recording.name}: lacks part of the band that the model learnt at {loaded.method.rate:,} Hz."
-                )
-            kept.extend([scanned] * score)
-            yield scanned
-
-    with skipping() as problems:
+    with reporting_skipped() as problems:
         files = expand_folders(paths, problems)
         refuse_input(output, [*files, model])
         with progress_bar() as progress:
-            _write(
-                keeping(scan(files, loaded, problems, progress, detector, continuous, journal)),
-                kind,
-                output,
-                overwrite,
-                problems,
+            scans = scan_files(
+                files,
+                loaded_model,
+                problems=problems,
+                progress=progress,
+                settings=detector,
+                continuous=continuous,
+                journal=journal,
             )
+            if loaded_model:
+                scans = _warn_of_low_rates(scans, loaded_model.method.rate)
+            if score:
+                scans = _copy_into(scans_to_score, scans)
+            if output:
+                report = export_finds(scans, kind, output, overwrite)
+                problems += report.problems
+            else:
+                _print_csv(scans)
         journal.close()
         if journal_file:
             journal_file.unlink(missing_ok=True)
         if score:
-            _score(kept, loaded is not None, problems)
+            _say_score(scans_to_score, by_class=loaded_model is not None, problems=problems)
 
 
-def _write(
-    scans: Iterable["Scanned"],
-    kind: Literal["csv", "raven", "audacity"],
-    output: Path | None,
-    overwrite: bool,
-    problems: list[str],
-) -> None:
+def _say_cautions(model: "Model", continuous: bool) -> None:
+    """Print the model's own cautions, and suggest --continuous if it would suit the model."""
+    say(*model.cautions())
+    if model.listening.steady and not continuous:
+        say("This model's sounds are steady: --continuous may suit them better.")
+
+
+def _journal_path(output: Path) -> Path:
+    """Return the hidden file beside `output` that keeps each finished file's result, so that a scan can resume."""
+    output = output.absolute()
+    return output.with_name(f".{output.name}.resume")
+
+
+def _warn_of_low_rates(scans: Iterable["Scanned"], model_rate: int) -> Iterator["Scanned"]:
+    """Yield each scan as it arrives, after a warning if its sample rate is below the model's."""
+    for scanned in scans:
+        if scanned.recording.rate < model_rate:
+            say(f"{scanned.recording.name}: lacks part of the band that the model learnt at {model_rate:,} Hz.")
+        yield scanned
+
+
+def _copy_into(kept: list["Scanned"], scans: Iterable["Scanned"]) -> Iterator["Scanned"]:
+    """Yield each scan as it arrives, and also append it to `kept`."""
+    for scanned in scans:
+        kept.append(scanned)
+        yield scanned
+
+
+def _print_csv(scans: Iterable["Scanned"]) -> None:
+    """Print the header, and then each file's rows as soon as that file has been scanned."""
     from ..project.formats.tables import csv_text
-    from ..stream.review import export_finds
     from ..stream.scan import COLUMNS
 
-    if output:
-        problems += export_finds(scans, kind, output, overwrite).problems
-        return
     print(csv_text([COLUMNS]), end="")
     for scanned in scans:
         print(csv_text(scanned.rows()), end="", flush=True)
 
 
-def _score(scans: list["Scanned"], by_class: bool, problems: list[str]) -> None:
+def _say_score(scans: list["Scanned"], by_class: bool, problems: list[str]) -> None:
+    """Print how well the scans agree with the label files beside their recordings."""
     from ..evaluation.events import score_events
     from ..stream.review import reference_tokens
 
-    pairs = reference_tokens(scans, None, problems)
-    score = score_events(((scan.recording.duration, true, scan.tokens()) for scan, true in pairs), by_class)
-    say(score.summary() if pairs else "No recording has a label file beside it, so there is nothing to score.")
+    labelled_scans = reference_tokens(scans, None, problems)
+    if not labelled_scans:
+        say("No recording has a label file beside it, so there is nothing to score.")
+        return
+    recordings = (
+        (scanned.recording.duration, true_tokens, scanned.tokens()) for scanned, true_tokens in labelled_scans
+    )
+    say(score_events(recordings, by_class).summary())
