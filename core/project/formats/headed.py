@@ -1,103 +1,54 @@
 """Tables with a header: manifests, Raven selection tables and DCASE's newer lists."""
 
-import re
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from ...common.errors import EarmarkError
-from ...common.words import listed
 from ...dataset.token import Status, clean_label
-from .entry import Entry, Labels, each_entry
-from .tables import Line, Numbers, Table, column_key, find_table, is_number, tab_text, unguard
+from . import columns
+from .entry import Entry, Labels, read_entries
+from .numbers import NumberReader
+from .tables import Line, Table, find_table, tab_text, unescape_formula
 
-_LABELS = (
-    "label", "event_label", "category", "annotation", "species", "common name", "tags", "class", "sound type",
-    "call type", "type", "text", "name",
+_STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
+_OFFSET_ROUNDING_SECONDS = 0.01  # a file offset this close to the start is the same time, rounded
+_RAVEN_HEADER = (
+    "Selection", "View", "Channel", "Begin Time (s)", "End Time (s)", "Low Freq (Hz)", "High Freq (Hz)",
+    "Annotation",
 )  # fmt: skip
-_UNITS = "", " (s)", " sec", " secs", " seconds"
-
-
-def _times(*words: str) -> tuple[str, ...]:
-    return tuple(f"{word}{time}{unit}" for word in words for time in (" time", "") for unit in _UNITS)
-
-
-_NUMBERS = {
-    "start": _times("begin", "start", "onset", "tmin", "xmin", "from"),
-    "end": _times("end", "offset", "stop", "tmax", "xmax", "to"),
-    "duration": _times("duration", "length", "delta"),
-    "channel": ("channel",),
-    "low": ("low freq (Hz)", "low", "low (Hz)"),
-    "high": ("high freq (Hz)", "high", "high (Hz)"),
-    "file offset": ("file offset (s)",),
-}
-_TEXTS = {
-    "file": ("file", "filename", "path", "file path", "slice_file_name", "begin path", "begin file"),
-    "group": ("group", "src_file", "fsID"),
-    "fold": ("fold",),
-    "note": ("note", "notes", "comments"),
-    "proposal": ("proposal",),
-    "status": ("status",),
-}
-_TIMELIKE = re.compile(
-    r"^(start|begin|onset|end|stop|offset)[\W_]*(ms|samples?|frames?|min\w*)\W*$", re.IGNORECASE
-)
-_PEOPLE = "analyst", "annotator", "observer", "user", "author"
-_NEVER_LABELS = {
-    column_key(name) for names in (*_NUMBERS.values(), _TEXTS["file"], ("selection", "view")) for name in names
-}
+_RAVEN_EXTRA_FIELDS = ("note", "group", "fold", "status", "proposal")
 
 
 def read_headed(text: str, column: str = "") -> Labels | None:
-    """None if there is no header. `column` names the label's column, if the usual one is not wanted."""
+    """Parse a table with a header, or return None if the text has no header.
 
-    def has(keys: set[str], names: Sequence[str]) -> bool:
-        return any(column_key(name) in keys for name in names)
-
-    def is_header(keys: set[str]) -> bool:
-        timed = has(keys, _NUMBERS["start"]) and has(keys, _NUMBERS["end"] + _NUMBERS["duration"])
-        return timed or (has(keys, _TEXTS["file"]) and has(keys, (*_LABELS, column or "label")))
-
-    if (table := find_table(text, is_header)) is None:
+    `column` names the label's column, if it is not the usual one.
+    """
+    table = find_table(text, lambda keys: columns.is_header(keys, column))
+    if table is None:
         return None
     is_raven = table.column("begin time (s)") is not None
-    strange = [name for name in table.header if _TIMELIKE.search(name)]
-    if strange and table.column(*_NUMBERS["start"]) is None and table.column(*_NUMBERS["end"]) is None:
-        raise EarmarkError(f"has times in {listed(strange)}; name those columns 'start' and 'end', in seconds")
-    choices = tuple(name for name in table.header if name and column_key(name) not in _NEVER_LABELS)
-    chosen = table.column(column) if column else _label_column(table, choices)
-    if column and chosen is None:
-        raise EarmarkError(f"has no column '{column}'; its columns are {listed(choices, 20)}")
+    columns.require_times_in_seconds(table)
+    label_column = columns.label_column(table, column)
     if is_raven:
-        table = _one_row_a_selection(table)
-    entries, problems = _entries(table, chosen, guarded=not is_raven)
+        table = _one_row_per_selection(table)
+    reader = _RowReader(table, label_column, is_raven)
+    entries, problems = read_entries(reader.entry, table.lines)
     return Labels(
-        "Raven" if is_raven else "CSV", entries, problems, choices, "" if chosen is None else table.header[chosen]
+        kind="Raven" if is_raven else "CSV",
+        entries=entries,
+        problems=problems,
+        columns=columns.label_choices(table),
+        column="" if label_column is None else table.header[label_column],
     )
 
 
-def _label_column(table: Table, choices: Sequence[str]) -> int | None:
-    """The first of the usual names that is filled in; or else the first other column of words."""
-    usual = [column for name in _LABELS if (column := table.column(name)) is not None]
-    taken = {column_key(name) for names in _TEXTS.values() for name in names} | {"endfile", "endpath", *_PEOPLE}
-    others = [table.header.index(name) for name in choices if column_key(name) not in taken]
-
-    def has_words(column: int) -> bool:
-        return any(
-            cell[:1].isalpha() and not is_number(cell) for cell in (line.cell(column) for line in table.lines)
-        )
-
-    if table.column("label") is not None:  # even an empty one: it means no labels
-        return usual[0]
-    filled = (column for column in usual if any(line.cell(column) for line in table.lines))
-    return next(chain(filled, filter(has_words, others), usual), None)
-
-
-def _one_row_a_selection(table: Table) -> Table:
-    """Raven repeats a selection for each view. The spectrogram's row has the band."""
+def _one_row_per_selection(table: Table) -> Table:
+    """Drop the rows that Raven repeats for each view. The spectrogram's row is kept, because it has the band."""
     view = table.column("view")
-    identity = [table.column(name) for name in ("selection", "channel", "begin time (s)", "begin file")]
-    if view is None or identity[0] is None:
+    selection = table.column("selection")
+    identity = [selection, table.column("channel"), table.column("begin time (s)"), table.column("begin file")]
+    if view is None or selection is None:
         return table
     rows: dict[tuple[str, ...], Line] = {}
     for line in table.lines:
@@ -107,69 +58,141 @@ def _one_row_a_selection(table: Table) -> Table:
     return table._replace(lines=list(rows.values()))
 
 
-def _entries(table: Table, label_column: int | None, guarded: bool) -> tuple[list[Entry], list[str]]:
-    numeric = {name: table.column(*aliases) for name, aliases in _NUMBERS.items()}
-    if table.column("slice_file_name") is not None:  # UrbanSound8K's times are in the source, not the clip
-        numeric["start"] = numeric["end"] = None
-    if numeric["start"] is None or numeric["end"] is not None:
-        numeric["duration"] = None
-    has_spans = numeric["start"] is not None and (numeric["end"], numeric["duration"]) != (None, None)
-    textual = [label_column, *(table.column(*aliases) for aliases in _TEXTS.values())]
-    numbers = Numbers(line.cell(column) for line in table.lines for column in numeric.values())
-    is_scan = None not in (table.column("best"), table.column("confidence"))  # a model's guesses are not labels
-    names_files = textual[1] is not None
-    runs_on = not guarded and len({line.cell(textual[1]) for line in table.lines}) > 1
-    if runs_on and numeric["file offset"] is None:
-        raise EarmarkError(
-            "covers several files but has no 'File Offset (s)' column; add that measurement in Raven"
-        )
+class _RowReader:
+    """Turns the rows of one table into entries."""
 
-    def entry(line: Line) -> Entry:
-        if any(line.cells[len(table.header) :]):
-            advice = f"put quotation marks round any that holds {table.separator!r}"
-            raise EarmarkError(f"line {line.number} has more cells than the header; {advice}")
-        start, end, duration, channel, low, high, offset = (
-            numbers.read(line, column, name) for name, column in numeric.items()
-        )
-        label, file, group, fold, note, proposal, status = (
-            unguard(line.cell(column)) if guarded else line.cell(column) for column in textual
-        )
-        end = end if duration is None or start is None else start + duration
-        whole_file = names_files and guarded and start is None and end is None
-        if has_spans and (start is None or end is None) and not whole_file:
-            raise EarmarkError(f"line {line.number} has no start or end time")
-        if names_files and not file:
+    def __init__(self, table: Table, label_column: int | None, is_raven: bool) -> None:
+        self._table = table
+        self._is_raven = is_raven
+        self._label_column = label_column
+        self._number_columns = columns.number_columns(table)
+        self._text_columns = columns.text_columns(table)
+        self._numbers = NumberReader(self._number_cells())
+        self._names_files = self._text_columns.file is not None
+        has_end = self._number_columns.end is not None or self._number_columns.duration is not None
+        self._has_spans = self._number_columns.start is not None and has_end
+        # These two columns mark the output of a scan.
+        self._holds_guesses = None not in (table.column("best"), table.column("confidence"))
+        if is_raven:
+            self._require_file_offsets()
+
+    def entry(self, line: Line) -> Entry:
+        """Return a row's entry, or raise an error that names its line."""
+        self._require_no_extra_cells(line)
+        start, end = self._times(line)
+        channel = self._numbers.read(line, self._number_columns.channel, "channel")
+        low = self._numbers.read(line, self._number_columns.low, "low")
+        high = self._numbers.read(line, self._number_columns.high, "high")
+        file_offset = self._numbers.read(line, self._number_columns.file_offset, "file offset")
+        self._require_span(line, start, end)
+        file = self._text(line, self._text_columns.file)
+        if self._names_files and not file:
             raise EarmarkError(f"line {line.number} names no file")
-        if channel is not None and (channel < 1 or channel % 1):
-            raise EarmarkError(f"line {line.number}: channel {channel:g} does not exist; channels count from 1")
-        # The offset is rounded, so it is used only where the times really run on from an earlier file.
-        if (
-            names_files
-            and offset is not None
-            and start is not None
-            and end is not None
-            and abs(offset - start) > 0.01
-        ):
-            start, end = offset, offset + end - start
-        known: Status = next((each for each in get_args(Status) if each == status.casefold()), "")
-        if is_scan:
-            label, proposal, known = "", label, "proposed"
-        index = None if channel is None else int(channel) - 1
+        if file and file_offset is not None and start is not None and end is not None:
+            start, end = _span_in_own_file(start, end, file_offset)
+
+        label = self._text(line, self._label_column)
+        if self._holds_guesses:
+            # A model's guess is only a proposal until the operator accepts it.
+            proposal = label
+            label = ""
+            status = "proposed"
+        else:
+            proposal = self._text(line, self._text_columns.proposal)
+            written_status = self._text(line, self._text_columns.status)
+            status = _STATUSES.get(written_status.casefold(), "")
         return Entry(
-            clean_label(label), start, end, index, low, high, group, fold, note, known, proposal, file, line.number
+            label=clean_label(label),
+            start=start,
+            end=end,
+            channel=_channel_index(channel, line),
+            low=low,
+            high=high,
+            group=self._text(line, self._text_columns.group),
+            fold=self._text(line, self._text_columns.fold),
+            note=self._text(line, self._text_columns.note),
+            status=status,
+            proposal=proposal,
+            file=file,
+            line=line.number,
         )
 
-    return each_entry(entry, table.lines)
+    def _number_cells(self) -> Iterator[str]:
+        """Yield every cell of the columns that hold numbers."""
+        for column in self._number_columns:
+            if column is not None:
+                yield from (line.cell(column) for line in self._table.lines)
+
+    def _text(self, line: Line, column: int | None) -> str:
+        """Return a cell's text. Formulas are escaped only in CSV files, so Raven's text is left as it is."""
+        cell = line.cell(column)
+        return cell if self._is_raven else unescape_formula(cell)
+
+    def _times(self, line: Line) -> tuple[float | None, float | None]:
+        """Return a row's start and end in seconds. The end may come from a duration."""
+        start = self._numbers.read(line, self._number_columns.start, "start")
+        end = self._numbers.read(line, self._number_columns.end, "end")
+        duration = self._numbers.read(line, self._number_columns.duration, "duration")
+        if start is not None and duration is not None:
+            end = start + duration
+        return start, end
+
+    def _require_file_offsets(self) -> None:
+        """Raise if a Raven table's times run on across several files, and it gives no time within each file."""
+        files = {line.cell(self._text_columns.file) for line in self._table.lines}
+        if len(files) > 1 and self._number_columns.file_offset is None:
+            raise EarmarkError(
+                "covers several files but has no 'File Offset (s)' column; add that measurement in Raven"
+            )
+
+    def _require_no_extra_cells(self, line: Line) -> None:
+        extra_cells = line.cells[len(self._table.header) :]
+        if any(extra_cells):
+            advice = f"put quotation marks round any that holds {self._table.separator!r}"
+            raise EarmarkError(f"line {line.number} has more cells than the header; {advice}")
+
+    def _require_span(self, line: Line, start: float | None, end: float | None) -> None:
+        """Raise if a row lacks a time. In a manifest, a row with neither time stands for the whole file."""
+        is_manifest = self._names_files and not self._is_raven
+        if is_manifest and start is None and end is None:
+            return
+        if self._has_spans and (start is None or end is None):
+            raise EarmarkError(f"line {line.number} has no start or end time")
+
+
+def _span_in_own_file(start: float, end: float, file_offset: float) -> tuple[float, float]:
+    """Return a span's times within its own file, where the table's times run on from earlier files."""
+    # The offset is rounded, so the exact times are kept unless they really differ from it.
+    if abs(file_offset - start) > _OFFSET_ROUNDING_SECONDS:
+        return file_offset, file_offset + end - start
+    return start, end
+
+
+def _channel_index(channel: float | None, line: Line) -> int | None:
+    """Convert a channel number that counts from 1 to an index that counts from 0."""
+    if channel is None:
+        return None
+    if channel < 1 or not channel.is_integer():
+        raise EarmarkError(f"line {line.number}: channel {channel:g} does not exist; channels count from 1")
+    return int(channel) - 1
 
 
 def raven_text(entries: Sequence[Entry], rate: int) -> str:
-    header = "Selection,View,Channel,Begin Time (s),End Time (s),Low Freq (Hz),High Freq (Hz),Annotation"
-    extras = [
-        name for name in ("note", "group", "fold", "status", "proposal") if any(getattr(e, name) for e in entries)
-    ]
-    rows = (
-        [number, "Spectrogram 1", (e.channel or 0) + 1, f"{e.start:.9f}", f"{e.end:.9f}", f"{e.low or 0:.3f}",
-         f"{min(e.high or rate, rate / 2):.3f}", e.label, *(getattr(e, name) for name in extras)]
-        for number, e in enumerate(entries, 1)
-    )  # fmt: skip
-    return tab_text([[*header.split(","), *map(str.title, extras)], *rows])
+    """Return entries as a Raven selection table for audio at `rate` Hz.
+
+    An entry with no band spans all frequencies. A field that Raven lacks gets a column if any entry uses it.
+    """
+    extra_fields = [name for name in _RAVEN_EXTRA_FIELDS if any(getattr(entry, name) for entry in entries)]
+    header = [*_RAVEN_HEADER, *(name.title() for name in extra_fields)]
+    nyquist = rate / 2
+    rows: list[Sequence[object]] = [header]
+    for selection, entry in enumerate(entries, start=1):
+        channel = (entry.channel or 0) + 1
+        times = [f"{entry.start:.9f}", f"{entry.end:.9f}"]
+        low = entry.low or 0
+        high = min(entry.high or nyquist, nyquist)
+        extras = [getattr(entry, name) for name in extra_fields]
+        rows.append(
+            [selection, "Spectrogram 1", channel, *times, f"{low:.3f}", f"{high:.3f}", entry.label, *extras]
+        )
+    return tab_text(rows)

@@ -1,4 +1,4 @@
-"""Any label file or manifest. Its content, not its name, says which format it is."""
+"""Reading any label file or manifest. The format is recognised by the content, not by the file's name."""
 
 from pathlib import Path
 
@@ -11,22 +11,25 @@ from .tables import read_text
 from .textgrid import read_textgrid
 
 LABEL_SUFFIXES = frozenset({".csv", ".tsv", ".txt", ".ann", ".lab", ".textgrid"})
+_MOST_LINES = 10 * limits.TOKENS  # some formats take several lines for each token
 
 
 class NotLabels(EarmarkError):
-    """Text in none of the formats, such as a licence or a transcript."""
+    """Raised for text that is in none of the label formats, such as a licence or a transcript."""
 
 
 def read_labels(path: Path | str, column: str = "") -> Labels:
-    """`column` names the column or tier that holds the label, if the usual one is not wanted."""
+    """Read a label file or manifest. `column` names the label's column or tier, if it is not the usual one."""
     return parse_labels(read_text(Path(path)), column)
 
 
 def parse_labels(text: str, column: str = "") -> Labels:
-    if text.count("\n") > 10 * limits.TOKENS:
+    """Parse the text of a label file or manifest, or raise NotLabels if it is in no known format."""
+    if text.count("\n") > _MOST_LINES:
         raise EarmarkError(f"has more lines than the limit of {limits.TOKENS:,} tokens allows")
-    if found := read_textgrid(text, column) or read_headed(text, column) or read_headless(text):
-        return found
-    raise NotLabels(
-        "holds no labels: it has neither the columns 'file' and 'label', nor rows of start and end times"
-    )
+    labels = read_textgrid(text, column) or read_headed(text, column) or read_headless(text)
+    if labels is None:
+        raise NotLabels(
+            "holds no labels: it has neither the columns 'file' and 'label', nor rows of start and end times"
+        )
+    return labels

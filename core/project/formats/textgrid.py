@@ -1,70 +1,156 @@
 """Praat's TextGrid, in its long and short text forms."""
 
+import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ...common.errors import EarmarkError
 from ...common.words import listed
 from ...dataset.token import clean_label
 from .entry import Entry, Labels
 
-_HEAD = re.compile(r'"ooTextFile[^"]*"[^"]*"TextGrid"', re.IGNORECASE)
+_HEADER = re.compile(r'"ooTextFile[^"]*"[^"]*"TextGrid"', re.IGNORECASE)
+_HEADER_SEARCH_CHARACTERS = 5_000
 # Praat reads only quoted texts and free-standing numbers; all else is comment. That rule serves both forms, and
 # the re-saved files that praatio's reader refuses or cuts short.
-_VALUE = re.compile(r'"((?:[^"]|"")*+)"|(?<![^\s=])(-?\d++(?:[.,]\d*+)?(?:[eE][-+]?\d++)?)(?!\S)|![^\n]*')
-_OWN_TIER = "Earmark"
+_VALUE = re.compile(
+    r'"(?P<text>(?:[^"]|"")*+)"'
+    r"|(?<![^\s=])(?P<number>-?\d++(?:[.,]\d*+)?(?:[eE][-+]?\d++)?)(?!\S)"
+    r"|![^\n]*"  # a comment, matched only so that the values inside it are passed over
+)
+_DAMAGED = "is a TextGrid that is damaged or cut short"
+_OWN_TIER = "Earmark"  # an export's tiers are "Earmark", "Earmark 2" and so on
+
+
+class _Tier(NamedTuple):
+    """A tier that was read. It holds either intervals or points."""
+
+    has_intervals: bool
+    entries: list[Entry]
+
+
+class _Interval(NamedTuple):
+    """An interval to be written, with its times in seconds."""
+
+    start: float
+    end: float
+    label: str
+
+
+class _ValueReader:
+    """Reads a TextGrid's values in order, and raises if the next one is missing or of the wrong kind."""
+
+    def __init__(self, text: str, position: int) -> None:
+        self._matches = (match for match in _VALUE.finditer(text, position) if match.lastgroup)
+
+    def text(self) -> str:
+        return self._next("text").replace('""', '"')
+
+    def number(self) -> float:
+        return float(self._next("number").replace(",", "."))
+
+    def count(self) -> int:
+        number = self.number()
+        if not math.isfinite(number):
+            raise EarmarkError(_DAMAGED)
+        return int(number)
+
+    def skip_time_range(self) -> None:
+        """Pass over the `xmin` and `xmax` of the file or of a tier."""
+        self.number()
+        self.number()
+
+    def _next(self, kind: str) -> str:
+        match = next(self._matches, None)
+        if match is None or match.lastgroup != kind:
+            raise EarmarkError(_DAMAGED)
+        return match[kind]
 
 
 def read_textgrid(text: str, tier: str = "") -> Labels | None:
-    """None if it is not a TextGrid. By default the labels are those of the first interval tier."""
-    if (head := _HEAD.search(text[:5_000])) is None:
+    """Parse a TextGrid, or return None if the text is not one.
+
+    The labels are those of `tier`, or by default those of the first interval tier.
+    """
+    header = _HEADER.search(text[:_HEADER_SEARCH_CHARACTERS])
+    if header is None:
         return None
-    try:
-        tiers = _tiers(match for match in _VALUE.finditer(text, head.end()) if match.lastindex)
-    except (StopIteration, TypeError, AttributeError, OverflowError) as error:
-        raise EarmarkError("is a TextGrid that is damaged or cut short") from error
+    tiers = _read_tiers(_ValueReader(text, header.end()))
     names = tuple(tiers)
-    chosen = tier or next((name for name, (of_intervals, _) in tiers.items() if of_intervals), "".join(names[:1]))
     if tier and tier not in tiers:
-        raise EarmarkError(f"has no tier '{tier}'; its tiers are {listed(names, 20)}")
-    wanted = [
-        name for name in names if name == chosen or (chosen == _OWN_TIER and name.startswith(f"{_OWN_TIER} "))
-    ]
-    return Labels("TextGrid", [entry for name in wanted for entry in tiers[name][1]], [], names, chosen)
+        raise EarmarkError(f"has no tier '{tier}'; its tiers are {listed(names, most=20)}")
+    chosen = tier or _default_tier(tiers)
+    entries = []
+    for name in names:
+        continues_export = chosen == _OWN_TIER and name.startswith(f"{_OWN_TIER} ")
+        if name == chosen or continues_export:
+            entries += tiers[name].entries
+    return Labels("TextGrid", entries, problems=[], columns=names, column=chosen)
 
 
-def _tiers(values: Iterator[re.Match[str]]) -> dict[str, tuple[bool, list[Entry]]]:
-    def number() -> float:
-        return float(next(values)[2].replace(",", "."))
+def _default_tier(tiers: dict[str, _Tier]) -> str:
+    """Return the name of the first interval tier, or else of the first tier, or "" if there are none."""
+    for name, tier in tiers.items():
+        if tier.has_intervals:
+            return name
+    return next(iter(tiers), "")
 
-    def words() -> str:
-        return next(values)[1].replace('""', '"')
 
+def _read_tiers(values: _ValueReader) -> dict[str, _Tier]:
+    """Read every tier. A tier whose name is empty or already taken has its number added to the name."""
     tiers = {}
-    _, _, count = number(), number(), number()
-    for index in range(int(count)):
-        of_intervals, name, _, _, entries = words().casefold() == "intervaltier", words(), number(), number(), []
-        for _ in range(int(number())):
-            start = number()
-            end = number() if of_intervals else start
-            if (label := clean_label(words())) or not of_intervals:
-                entries.append(Entry(label, start, end))
-        tiers[name if name and name not in tiers else f"{name} ({index + 1})"] = of_intervals, entries
+    values.skip_time_range()
+    tier_count = values.count()
+    for number in range(1, tier_count + 1):
+        has_intervals = values.text().casefold() == "intervaltier"
+        name = values.text()
+        if not name or name in tiers:
+            name = f"{name} ({number})"
+        values.skip_time_range()
+        tiers[name] = _Tier(has_intervals, _read_tier_entries(values, has_intervals))
     return tiers
 
 
+def _read_tier_entries(values: _ValueReader, has_intervals: bool) -> list[Entry]:
+    """Read one tier's intervals or points. Intervals with no label only fill gaps, and are left out."""
+    entries = []
+    for _ in range(values.count()):
+        start = values.number()
+        end = values.number() if has_intervals else start
+        label = clean_label(values.text())
+        if label or not has_intervals:
+            entries.append(Entry(label, start, end))
+    return entries
+
+
 def textgrid_text(entries: Sequence[Entry], duration: float) -> str:
-    """Intervals must tile a tier, so gaps are filled and overlapping tokens go to further tiers."""
+    """Return entries as a long-form TextGrid for audio of `duration` seconds.
+
+    A tier's intervals must cover it exactly once, so gaps are filled and overlapping entries go to further tiers.
+    """
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
-    rows: list[list[tuple[float, float, str]]] = [[]]
-    for start, end, label in sorted((e.start or 0.0, min(e.end or duration, duration), e.label) for e in entries):
-        if (free := next((row for row in rows if not row or row[-1][1] <= start), None)) is None:
-            rows.append(free := [])
-        free.append((start, end, label))
-    extent = {"xmin": 0, "xmax": duration}
-    tiers = [
-        {"class": "IntervalTier", "name": f"{_OWN_TIER} {n}" if n > 1 else _OWN_TIER, "entries": row, **extent}
-        for n, row in enumerate(rows, 1)
-    ]
-    return getTextgridAsStr({"tiers": tiers, **extent}, "long_textgrid", includeBlankSpaces=True)
+    intervals = []
+    for entry in entries:
+        end = min(entry.end or duration, duration)
+        intervals.append(_Interval(entry.start or 0.0, end, entry.label))
+    time_range = {"xmin": 0, "xmax": duration}
+    tiers = []
+    for number, tier_intervals in enumerate(_without_overlaps(intervals), start=1):
+        name = _OWN_TIER if number == 1 else f"{_OWN_TIER} {number}"
+        tiers.append({"class": "IntervalTier", "name": name, "entries": tier_intervals, **time_range})
+    return getTextgridAsStr({"tiers": tiers, **time_range}, "long_textgrid", includeBlankSpaces=True)
+
+
+def _without_overlaps(intervals: Sequence[_Interval]) -> list[list[_Interval]]:
+    """Share intervals among one or more tiers, putting each in the first tier where it overlaps no other."""
+    tiers: list[list[_Interval]] = [[]]
+    for interval in sorted(intervals):
+        for tier in tiers:
+            if not tier or tier[-1].end <= interval.start:
+                tier.append(interval)
+                break
+        else:
+            tiers.append([interval])
+    return tiers
