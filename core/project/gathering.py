@@ -1,4 +1,4 @@
-"""Finding the audio files, and the tokens they come with, in whatever the operator points at."""
+"""Finding the audio files, and the tokens they come with, in the files and folders that the operator chose."""
 
 import os
 from collections import defaultdict
@@ -6,55 +6,46 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from ..audio.reader import AUDIO_SUFFIXES
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
 from ..common.words import listed
 from ..dataset.recording import Recording
-from ..dataset.token import clean_label
-from .folders import walk
+from .folders import files_below, is_folder, walk, with_suffix_in
 from .formats.entry import Entry, Labels, token_entry
 from .formats.labels import LABEL_SUFFIXES, NotLabels, read_labels
-from .pairing import AudioIndex, located, nearest
+from .layouts import class_folder_label, is_in_label_folder, may_hold_labels, search_folder
+from .pairing import AudioIndex, find_on_disk, nearest
 from .project import Project, is_project
 
-_NOT_CLASSES = {
-    "train",
-    "training",
-    "test",
-    "testing",
-    "val",
-    "valid",
-    "validation",
-    "dev",
-    "eval",
-    "audio",
-    "wav",
-    "wavs",
-}
-_LABEL_FOLDERS = {"annotation", "annotations", "label", "labels", "selections", "textgrid", "textgrids", "txt"}
+_PATHS_CHECKED_FOR_FOLDERS = 50
 
 
 @dataclass
 class Arrival:
-    """An audio file and what is said about it."""
+    """An audio file to be imported, with what its label files and its folder say about it."""
 
     path: Path
     entries: list[Entry] | None = None
-    """None if no label file speaks of it; empty if one says that it holds nothing."""
+    """None if no label file describes the audio, and empty if one says that it holds no tokens."""
     folder_label: str = ""
-    """The class folder that it lies in; used only if no label file speaks of it."""
+    """The name of the class folder that it lies in. It is used only if `entries` is None."""
     recording: Recording | None = None
-    """Its row, if the project has it already."""
+    """The project's recording of this file, if the project has it already."""
 
 
 @dataclass
 class Gathered:
+    """Everything that `gather` found."""
+
     arrivals: dict[Path, Arrival] = field(default_factory=dict)
+    """The audio files, by absolute path."""
     label_files: dict[Path, Labels] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    """A message for each file or row that was skipped."""
 
 
 def gather(
@@ -64,175 +55,262 @@ def gather(
     known: Sequence[Recording] = (),
     shown: Recording | None = None,
 ) -> Gathered:
-    """Look through files, folders, manifests and label files. No audio is read.
+    """Find the audio files in `paths` and pair them with their labels. No audio is read.
 
-    `labels` are used instead of the label files beside the audio. A label file may also be about one of the
-    `known` recordings, or failing all else about the one that is `shown`.
+    `paths` may be audio files, folders, projects, manifests and label files. `labels` are label files, or folders
+    of them, to use instead of those beside the audio. `column` names the label's column, for all label files or
+    for each. A label file may also describe one of the `known` recordings or, if nothing else fits, the one that
+    is `shown`.
     """
-    gatherer = _Gatherer(column, known, beside=not labels)
-    tables = [path for path in paths if path.suffix.lower() in LABEL_SUFFIXES and not os.path.isdir(path)]  # noqa: PTH112
-    folders_are_classes = sum(map(os.path.isdir, paths[:50])) > 1
-    for path in (path for path in paths if path not in tables):
-        with gatherer.skipping(path):
-            if is_project(path):
-                gatherer.add_project(path)
-            elif path.is_dir():
-                gatherer.add_folder(path, folders_are_classes)
-            else:
-                gatherer.arrival(path)
-    gatherer.add_tables(tables, shown)
+    gatherer = _Gatherer(column, known, finds_label_files=not labels)
+    folders = [path for path in paths[:_PATHS_CHECKED_FOR_FOLDERS] if is_folder(path)]
+    label_files = []
+    for path in paths:
+        if path.suffix.lower() in LABEL_SUFFIXES and not is_folder(path):
+            label_files.append(path)
+        else:
+            gatherer.add_source(path, folder_is_class=len(folders) > 1)
+    gatherer.add_chosen_label_files(label_files, shown)
     for path in labels:
-        inside = [file for _, files in walk(path) for file in files if file.suffix.lower() in LABEL_SUFFIXES]
-        gatherer.add_tables(inside or [path], shown, may_guess=not inside)
-    gatherer.add_label_files_beside()
+        inside = files_below(path, LABEL_SUFFIXES)
+        if inside:
+            gatherer.add_label_files(inside)
+        else:
+            gatherer.add_chosen_label_files([path], shown)
+    if not labels:
+        gatherer.add_label_files_beside_audio()
+        gatherer.note_unread_files()
     return gatherer.found
 
 
+class _OwnFiles(NamedTuple):
+    """The audio files and label files that lie directly in one folder."""
+
+    audio: AudioIndex
+    label_files: list[Path]
+
+
 class _Gatherer:
-    def __init__(self, column: str | Mapping[Path, str], known: Sequence[Recording], beside: bool) -> None:
+    """Builds up the result of `gather`. With `finds_label_files`, it also reads label files that nobody named."""
+
+    def __init__(
+        self, column: str | Mapping[Path, str], known: Sequence[Recording], finds_label_files: bool
+    ) -> None:
         self.found = Gathered()
-        self._column, self._beside = column, beside
-        self._known = {row.path: row for row in known}
-        self._known_index = AudioIndex((row.name, row.path) for row in known)
-        self._listings: dict[Path, tuple[AudioIndex, list[Path]]] = {}
-        self._read: set[Path] = set()
-        self._passed_over: list[Path] = []
-        self._spoken_for: set[Path] = set()
+        self._column = column
+        self._finds_label_files = finds_label_files
+        self._known = {recording.path: recording for recording in known}
+        self._known_audio = AudioIndex((recording.name, recording.path) for recording in known)
+        self._own_files_by_folder: dict[Path, _OwnFiles] = {}
+        self._read_label_files: set[Path] = set()
+        self._possible_label_files: list[Path] = []
+        # Audio that a manifest or a project describes. Label files beside it are ignored.
+        self._fully_described: set[Path] = set()
+
+    def add_source(self, path: Path, folder_is_class: bool) -> None:
+        """Add a project, a folder or an audio file."""
+        with self._reporting_errors(path):
+            if is_project(path):
+                self._add_project(path)
+            elif path.is_dir():
+                self._add_folder(path, folder_is_class)
+            else:
+                self._add_audio(path)
+
+    def add_chosen_label_files(self, label_files: Sequence[Path], shown: Recording | None) -> None:
+        """Add label files that the operator named.
+
+        A single one need not be named after its audio. It then describes the only audio file found or, if none was
+        found, the recording that is shown.
+        """
+        audio = self._audio_paths()
+        fallback = None
+        if len(label_files) == 1:
+            if len(audio) == 1:
+                fallback = audio[0]
+            elif not audio and shown is not None:
+                fallback = shown.path
+        self.add_label_files(label_files, fallback)
+
+    def add_label_files(self, label_files: Sequence[Path], fallback: Path | None = None) -> None:
+        """Add label files. One that is named after no audio file describes `fallback`, if that is given."""
+        index = AudioIndex.of_files(self._audio_paths())
+        for label_file in label_files:
+            with self._reporting_errors(label_file):
+                audio = self._audio_named_like(label_file, index)
+                if not audio and fallback is not None:
+                    audio = [fallback]
+                self._add_label_file(label_file, audio, index)
+
+    def add_label_files_beside_audio(self) -> None:
+        """Add the label files that lie beside the audio files found so far and are named after them."""
+        wanted = self.found.arrivals.keys() - self._fully_described
+        for folder in sorted({path.parent for path in wanted}):
+            own_files = self._own_files(folder)
+            for label_file in own_files.label_files:
+                audio = [path for path in own_files.audio.for_label_file(label_file) if path in wanted]
+                if not audio:
+                    continue
+                with self._reporting_errors(label_file):
+                    try:
+                        self._add_label_file(label_file, audio, own_files.audio)
+                    except NotLabels as error:
+                        self.found.notes.append(f"{readable(label_file)}: {error}")
+
+    def note_unread_files(self) -> None:
+        """Add a note that lists the files which may hold labels but were not read."""
+        unread = [path for path in self._possible_label_files if _absolute(path) not in self._read_label_files]
+        if unread:
+            names = listed([readable(path) for path in unread])
+            self.found.notes.append(f"Not read: {names}. If that holds labels, import it by name.")
 
     @contextmanager
-    def skipping(self, path: Path) -> Iterator[None]:
+    def _reporting_errors(self, path: Path) -> Iterator[None]:
+        """Record an expected error in the block as a problem with `path`, instead of raising it."""
         try:
             with naming(readable(path)):
                 yield
         except EarmarkError as error:
             self.found.problems.append(str(error))
 
-    def arrival(self, path: Path) -> Arrival:
+    def _audio_paths(self) -> list[Path]:
+        return [arrival.path for arrival in self.found.arrivals.values()]
+
+    def _add_audio(self, path: Path) -> Arrival:
+        """Return an audio file's arrival, adding one if the file is new."""
         return self.found.arrivals.setdefault(_absolute(path), Arrival(path))
 
-    def add_project(self, folder: Path) -> None:
+    def _add_project(self, folder: Path) -> None:
         with Project(folder, read_only=True) as project:
-            entries = {row.id: [] for row in project.contents.recording_list()}
+            recordings = project.contents.recording_list()
+            entries = {recording.id: [] for recording in recordings}
             for token in project.contents.token_list():
                 entries[token.recording.id].append(token_entry(token))
-            for row in project.contents.recording_list():
-                self._describe(row.path, entries[row.id])
-                self._spoken_for.add(_absolute(row.path))
+            for recording in recordings:
+                self._add_entries(recording.path, entries[recording.id])
+                self._fully_described.add(_absolute(recording.path))
 
-    def add_folder(self, folder: Path, is_class: bool) -> None:
-        """Subfolders are classes, unless a manifest speaks for them. So is the folder, if it is one of several."""
-        audio, tables, spare = [], [], []
-        for subfolders, files in walk(folder):
-            if self._beside and (manifests := [path for path in files if path.name.casefold() == "manifest.csv"]):
-                subfolders.clear()
-                tables += manifests[:1]
-                continue
-            audio += [path for path in files if path.suffix.lower() in AUDIO_SUFFIXES]
-            tables += [path for path in files if self._beside and path.name.casefold().endswith("selections.txt")]
-            spare += [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
-        if not (audio or tables or spare):
+    def _add_folder(self, folder: Path, is_class: bool) -> None:
+        """Add a folder's audio, labelled by class folder, and the label files that do not lie beside that audio."""
+        contents = search_folder(folder, use_tables=self._finds_label_files)
+        if not (contents.audio or contents.tables or contents.text_files):
             raise EarmarkError("holds no audio files")
-        for path in audio:
-            folders = path.parent.relative_to(folder).parts or ((folder.resolve().name,) if is_class else ())
-            label = next((name for name in folders if name.casefold() not in _NOT_CLASSES), "")
-            self.arrival(path).folder_label = clean_label(readable(label))
-        index = AudioIndex((path.name, path) for path in audio)
-        apart = [
-            path
-            for path in spare
-            if self._beside and path.parent.name.casefold() in _LABEL_FOLDERS and index.for_label_file(path)
-        ]
-        self.add_tables(tables + apart if audio or tables else spare, may_guess=False)
-        self._passed_over += [path for path in spare if self._beside and path.suffix.lower() != ".txt"]
-        self._passed_over += [
-            path for path in spare if self._beside and path.stem.casefold() in ("meta", "labels")
-        ]
+        for path in contents.audio:
+            self._add_audio(path).folder_label = class_folder_label(path, folder, is_class)
+        if not (contents.audio or contents.tables):
+            self.add_label_files(contents.text_files)
+        elif self._finds_label_files:
+            index = AudioIndex.of_files(contents.audio)
+            kept_apart = [
+                path for path in contents.text_files if is_in_label_folder(path) and index.for_label_file(path)
+            ]
+            self.add_label_files(contents.tables + kept_apart)
+        self._possible_label_files += [path for path in contents.text_files if may_hold_labels(path)]
 
-    def add_tables(self, tables: Sequence[Path], shown: Recording | None = None, may_guess: bool = True) -> None:
-        given = [arrival.path for arrival in self.found.arrivals.values()]
-        index = AudioIndex((path.name, path) for path in given)
-        last_resort = given if len(given) == 1 else [shown.path] if shown and not given else []
-        for table in tables:
-            with self.skipping(table):
-                beside = self._listing(table.parent)[0].for_label_file(table)
-                chosen = [path for path in beside if _absolute(path) in self.found.arrivals]
-                about = chosen or index.for_label_file(table) or beside or self._known_index.for_label_file(table)
-                self._add_table(table, about or last_resort * (may_guess and len(tables) == 1), index)
+    def _own_files(self, folder: Path) -> _OwnFiles:
+        """Return the files directly in a folder, listing it only once."""
+        folder = _absolute(folder)
+        if folder not in self._own_files_by_folder:
+            listing = next(walk(folder), None)
+            files = [] if listing is None else listing.files
+            audio = AudioIndex.of_files(with_suffix_in(files, AUDIO_SUFFIXES))
+            self._own_files_by_folder[folder] = _OwnFiles(audio, with_suffix_in(files, LABEL_SUFFIXES))
+        return self._own_files_by_folder[folder]
 
-    def add_label_files_beside(self) -> None:
-        bare = {key for key in self.found.arrivals if self._beside and key not in self._spoken_for}
-        for folder in sorted({path.parent for path in bare}):
-            index, tables = self._listing(folder)
-            for table in tables:
-                if about := [path for path in index.for_label_file(table) if path in bare]:
-                    with self.skipping(table):
-                        try:
-                            self._add_table(table, about, index)
-                        except NotLabels as error:
-                            self.found.notes.append(f"{readable(table)}: {error}")
-        if unread := [readable(path) for path in self._passed_over if _absolute(path) not in self._read]:
-            self.found.notes.append(f"Not read: {listed(unread)}. If that holds labels, import it by name.")
+    def _audio_named_like(self, label_file: Path, index: AudioIndex) -> list[Path]:
+        """Return the audio files that a label file is named after, preferring those that are being imported."""
+        beside = self._own_files(label_file.parent).audio.for_label_file(label_file)
+        imported_beside = [path for path in beside if _absolute(path) in self.found.arrivals]
+        return (
+            imported_beside
+            or index.for_label_file(label_file)
+            or beside
+            or self._known_audio.for_label_file(label_file)
+        )
 
-    def _listing(self, folder: Path) -> tuple[AudioIndex, list[Path]]:
-        """A folder's own audio files and label files."""
-        if (folder := _absolute(folder)) not in self._listings:
-            files = next(walk(folder), ([], []))[1]
-            index = AudioIndex((path.name, path) for path in files if path.suffix.lower() in AUDIO_SUFFIXES)
-            self._listings[folder] = index, [path for path in files if path.suffix.lower() in LABEL_SUFFIXES]
-        return self._listings[folder]
+    def _add_label_file(self, label_file: Path, audio: list[Path], index: AudioIndex) -> None:
+        """Read a label file, unless it has been read, and give its entries to their audio files.
 
-    def _add_table(self, table: Path, about: list[Path], index: AudioIndex) -> None:
-        if _absolute(table) in self._read:
+        Rows that name a file go to that file, which is also looked for in `index`. Other rows go to `audio`.
+        """
+        if _absolute(label_file) in self._read_label_files:
             return
-        self._read.add(_absolute(table))
-        labels = read_labels(table, self._column if isinstance(self._column, str) else self._column.get(table, ""))
-        self.found.label_files[table] = labels
-        self.found.problems += [f"{readable(table)}: {problem}" for problem in labels.problems]
-        by_file: dict[str, list[Entry]] = defaultdict(list)
-        for entry in labels.entries:
-            by_file[entry.file].append(entry)
-        if not (by_file or about or labels.problems):
+        labels = self._read_labels(label_file)
+        if not (labels.entries or audio or labels.problems):
             raise EarmarkError("has no rows")
-        if len(labels.columns) > 1 and labels.column.casefold() not in ("label", "annotation", ""):
-            note = f"Labels were taken from '{labels.column}'."
-            self.found.notes += [note] * (note not in self.found.notes)
-        for name, entries in (by_file or ({"": []} if about else {})).items():
-            paths = [self._named(entries[0], table, index, labels, about)] if name else nearest(about, table)
-            if not paths:
+        self._note_label_column(labels)
+        entries_by_file: dict[str, list[Entry]] = defaultdict(list)
+        for entry in labels.entries:
+            entries_by_file[entry.file].append(entry)
+        if audio and not labels.entries:
+            entries_by_file[""] = []  # a label file with no rows says that its audio holds no tokens
+        for written_name, entries in entries_by_file.items():
+            if written_name:
+                path = self._find_named_audio(entries[0], label_file, labels, audio, index)
+                self._add_entries(path, entries)
+                if labels.kind == "CSV":
+                    self._fully_described.add(_absolute(path))
+            elif audio:
+                for path in nearest(audio, label_file):
+                    self._add_entries(path, entries)
+            else:
                 raise EarmarkError("no audio file of the same name was found; import it together with its audio")
-            for path in paths:
-                self._describe(path, entries)
-                if name and labels.kind == "CSV":  # a manifest has the last word
-                    self._spoken_for.add(_absolute(path))
 
-    def _named(self, entry: Entry, table: Path, index: AudioIndex, labels: Labels, about: list[Path]) -> Path:
-        """The file that a row names. A Raven table keeps the old name of audio that was renamed along with it."""
-        if path := located(entry, table.parent):
+    def _read_labels(self, label_file: Path) -> Labels:
+        """Read a label file, and record its contents and its problems."""
+        self._read_label_files.add(_absolute(label_file))
+        column = self._column if isinstance(self._column, str) else self._column.get(label_file, "")
+        labels = read_labels(label_file, column)
+        self.found.label_files[label_file] = labels
+        self.found.problems += [f"{readable(label_file)}: {problem}" for problem in labels.problems]
+        return labels
+
+    def _note_label_column(self, labels: Labels) -> None:
+        """Say once which column the labels came from, if there were several and the choice is not obvious."""
+        is_obvious = len(labels.columns) <= 1 or labels.column.casefold() in ("label", "annotation", "")
+        note = f"Labels were taken from '{labels.column}'."
+        if not is_obvious and note not in self.found.notes:
+            self.found.notes.append(note)
+
+    def _find_named_audio(
+        self, entry: Entry, label_file: Path, labels: Labels, audio: list[Path], index: AudioIndex
+    ) -> Path:
+        """Return the audio file that a row names or, if it cannot be found, the path where it should be."""
+        path = find_on_disk(entry, label_file.parent)
+        if path is not None:
             return path
-        has_folders = labels.kind == "CSV" and "/" in entry.file.replace("\\", "/")
-        indexes = [index, *[self._listing(table.parent)[0]] * (not has_folders), self._known_index]
-        if path := next(filter(None, (each.named(entry.file) for each in indexes)), None):
-            return path
-        namesakes = AudioIndex((path.name, path) for path in about).for_label_file(table)
-        if (
-            labels.kind != "CSV"
-            and len(namesakes) == 1
-            and all(other.file == entry.file for other in labels.entries)
-        ):
+        is_manifest = labels.kind == "CSV"
+        if is_manifest and "/" in entry.file.replace("\\", "/"):
+            # The row names a folder, so a file of that name beside the manifest is a different file.
+            indexes = [index, self._known_audio]
+        else:
+            indexes = [index, self._own_files(label_file.parent).audio, self._known_audio]
+        for candidates in indexes:
+            path = candidates.for_written_path(entry.file)
+            if path is not None:
+                return path
+        # A Raven table that was renamed along with its audio still has the old name in its rows.
+        namesakes = AudioIndex.of_files(audio).for_label_file(label_file)
+        if not is_manifest and len(namesakes) == 1 and all(other.file == entry.file for other in labels.entries):
             return namesakes[0]
-        return table.parent / entry.file.replace("\0", "")
+        return label_file.parent / entry.file.replace("\0", "")
 
-    def _describe(self, path: Path, entries: list[Entry]) -> None:
-        """The same event in two label files, as when a table was also saved in another format, counts once."""
-        arrival = self.arrival(path)
+    def _add_entries(self, path: Path, entries: list[Entry]) -> None:
+        """Give entries to an audio file, except those that an earlier label file already gave it."""
+        arrival = self._add_audio(path)
         arrival.recording = self._known.get(path)
-        before = set(map(_event, arrival.entries or []))
-        arrival.entries = (arrival.entries or []) + [entry for entry in entries if _event(entry) not in before]
+        earlier = arrival.entries or []
+        earlier_keys = {_duplicate_key(entry) for entry in earlier}
+        arrival.entries = earlier + [entry for entry in entries if _duplicate_key(entry) not in earlier_keys]
 
 
-def _event(entry: Entry) -> tuple[object, ...]:
-    return entry.label, entry.channel or 0, round(entry.start or 0, 3), round(entry.end or -1, 3)
+def _duplicate_key(entry: Entry) -> tuple[object, ...]:
+    """Return a key that is equal for the same token in two formats, with its times to the millisecond."""
+    start = round(entry.start or 0, 3)
+    end = round(entry.end or -1, 3)  # -1 stands for the end of the file
+    return entry.label, entry.channel or 0, start, end
 
 
 def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name and folder)
+    """Return an absolute path without resolving links, so that a link keeps its own name and folder."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
