@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..common.archive import reading_archive, write_archive
+from ..common.arrays import thinned
 from ..common.errors import EarmarkError, naming
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
@@ -23,27 +24,36 @@ from .settings import VocoderSettings
 
 FORMAT = 1
 SUFFIX = ".codebook"
-_MOST_TOKENS, _MOST_FRAMES = 1_000, 60_000
-# With follow_level, loud frames get more codewords: each is drawn by this power of its share of the peak.
-_LOUD_FRAMES = 0.25
+_DIGEST_BYTES = 12
+# These two bound the time that training takes.
+_MOST_TOKENS = 1_000
+_MOST_FRAMES = 60_000
+# With follow_level, loud frames get more codewords: a frame's weight is its share of its token's peak energy,
+# raised to this power.
+_LOUDNESS_EXPONENT = 0.25
+_WEIGHT_FLOOR = 0.01  # added to every frame's weight, so that the quietest frames can still be drawn
 
 
 @dataclass(frozen=True, eq=False)
 class Book:
-    """A codebook with the settings under which it means something."""
+    """A codebook, together with the vocoder settings that it was trained for."""
 
     settings: VocoderSettings
     codebook: Codebook | ProductCodebook
 
     @property
     def digest(self) -> bytes:
-        digest = hashlib.sha256(self.settings.model_dump_json(exclude={"excitation"}).encode())
+        """A hash of the codewords and of every setting but the excitation. A bit stream names its book by it."""
+        settings_json = self.settings.model_dump_json(exclude={"excitation"})
+        digest = hashlib.sha256(settings_json.encode())
         for array in self.codebook.arrays("").values():
             digest.update(array.astype("<f8").tobytes())
-        return digest.digest()[:12]
+        return digest.digest()[:_DIGEST_BYTES]
 
 
 class _Header(Settings):
+    """The JSON header of a codebook file."""
+
     format: int
     settings: VocoderSettings
 
@@ -55,69 +65,165 @@ def train_books(
     problems: list[str] | None = None,
     progress: Progress = SILENT,
 ) -> list[Book]:
-    """A book for each size up to the settings', which comes last. For a product code, the size is the gain's."""
+    """Train a vocoder codebook of each size, from 1 bit up to the size in the settings.
+
+    Parameters
+    ----------
+    tokens : sequence of Token
+        The sounds to train on. They need no labels. At most 1,000 are used, evenly spaced through the sequence.
+    settings : VocoderSettings
+        The analysis settings, and the kind and size of codebook. The rate is lowered to the tokens' own, if
+        that is lower.
+    cache : FeatureCache, optional
+        Keeps the tokens' LPC frames between calls.
+    problems : list of str, optional
+        Receives a message for each token that could not be used. Such tokens are skipped.
+    progress : Progress, optional
+        Receives progress reports, and can cancel the training.
+
+    Returns
+    -------
+    list of Book
+        ``books[n - 1]`` has ``n`` bits, so the last has the size asked for. For a product code, ``n`` is the
+        size of the gain codebook, and all the books share one shape codebook.
+
+    Raises
+    ------
+    EarmarkError
+        If there are no tokens, or none can be used.
+
+    Examples
+    --------
+    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> [len(book.codebook) for book in books]
+    [2, 4, 8]
+    """
     if not tokens:
         raise EarmarkError("there are no tokens to train the codebook on")
+    if cache is None:
+        cache = FeatureCache()
+    if problems is None:
+        problems = []
     settings = settings.for_rate(survey(tokens).rate)
-    frames = _training_frames(
-        tokens[:: -(-len(tokens) // _MOST_TOKENS)],
-        settings,
-        cache or FeatureCache(),
-        [] if problems is None else problems,
-        progress.part(0, 0.5),
-    )
+    chosen = thinned(tokens, _MOST_TOKENS)
+    autocorrelations = _autocorrelations(chosen, settings, cache, problems, progress.part(0, 0.5))
+    frames = _draw_frames(autocorrelations, favour_loud=settings.follow_level)
     if settings.codebook == "standard":
-        sizes = design(frames, "IS", settings.bits, progress.part(0.5, 1)).codebooks
-        return [Book(settings.changed(bits=bits), sizes[bits]) for bits in range(1, len(sizes))]
-    shape = design(frames, "GO", settings.shape_bits, progress.part(0.5, 0.8)).codebooks[-1]
-    sizes = design_gains(shape, frames, settings.gain_bits, progress.part(0.8, 1))
-    return [
-        Book(settings.changed(gain_bits=bits), ProductCodebook(shape, sizes[bits]))
-        for bits in range(1, len(sizes))
-    ]
+        codebooks = design(frames, "IS", settings.bits, progress.part(0.5, 1)).codebooks
+    else:
+        shape = design(frames, "GO", settings.shape_bits, progress.part(0.5, 0.8)).codebooks[-1]
+        gains = design_gains(shape, frames, settings.gain_bits, progress.part(0.8, 1))
+        codebooks = [ProductCodebook(shape, gain) for gain in gains]
+    # The codebooks are indexed by their bits. The first has none, and so can encode nothing.
+    return [Book(settings.with_size(bits), codebooks[bits]) for bits in range(1, len(codebooks))]
 
 
-def _training_frames(
+def _autocorrelations(
     tokens: Sequence[Token],
     settings: VocoderSettings,
     cache: FeatureCache,
     problems: list[str],
     progress: Progress,
-) -> Lpc:
+) -> list[np.ndarray]:
+    """Return an array of shape (frames, order + 1) for each usable token, without the silence at its ends."""
     front_end = settings.model_dump_json(include=set(LpcSettings.model_fields))
 
-    def frames(token: Token) -> np.ndarray:
-        def compute() -> np.ndarray:
-            clip = token.clip()
-            with naming(token.name):
-                return sounding_frames(clip, settings).autocorrelation.copy()
+    def analyse(token: Token) -> np.ndarray:
+        clip = token.clip()
+        with naming(token.name):
+            return sounding_frames(clip, settings).autocorrelation.copy()
 
-        return cache.fetch(f"vocoder {token.audio_key} {front_end}", compute, lasting=False)
+    def fetch(token: Token) -> np.ndarray:
+        key = f"vocoder {token.audio_key} {front_end}"
+        return cache.fetch(key, lambda: analyse(token), lasting=False)
 
-    found = [rows for _, rows in map_skipping(frames, tokens, problems, progress)]
-    if not found:
+    autocorrelations = [array for _, array in map_skipping(fetch, tokens, problems, progress)]
+    if not autocorrelations:
         raise EarmarkError("\n".join(["no token could be used to train the codebook", *problems]))
-    weights = np.concatenate(
-        [(rows[:, 0] / rows[:, 0].max()) ** (_LOUD_FRAMES * settings.follow_level) for rows in found]
-    )
-    reach = np.cumsum(weights + 0.01)
-    drawn = np.searchsorted(reach, np.linspace(reach[0], reach[-1], min(len(reach), _MOST_FRAMES)) - 1e-9)
-    return levinson(np.concatenate(found)[drawn])
+    return autocorrelations
 
 
-def save_book(book: Book, path: Path, overwrite: bool = False) -> None:
-    header = _Header(format=FORMAT, settings=book.settings)
-    write_archive(path, "codebook", header.model_dump_json(indent=2), book.codebook.arrays("codebook"), overwrite)
+def _draw_frames(autocorrelations: Sequence[np.ndarray], favour_loud: bool) -> Lpc:
+    """Draw the training frames from the tokens' frames, by systematic sampling in proportion to their weights."""
+    frames = np.concatenate(autocorrelations)
+    if favour_loud:
+        energies = [array[:, 0] for array in autocorrelations]
+        shares_of_peak = np.concatenate([energy / energy.max() for energy in energies])
+        weights = shares_of_peak**_LOUDNESS_EXPONENT
+    else:
+        weights = np.ones(len(frames))
+    cumulative = np.cumsum(weights + _WEIGHT_FLOOR)
+    positions = np.linspace(cumulative[0], cumulative[-1], min(len(frames), _MOST_FRAMES))
+    # The small step back keeps rounding from moving a position on a boundary into the next frame.
+    drawn = np.searchsorted(cumulative, positions - 1e-9)
+    return levinson(frames[drawn])
 
 
-def load_book(path: Path) -> Book:
-    with reading_archive(path, "codebook", FORMAT) as (fields, arrays):
+def save_book(book: Book, path: Path | str, overwrite: bool = False) -> None:
+    """Save a codebook, with its settings, to a file.
+
+    Parameters
+    ----------
+    book : Book
+        A book from `train_books` or `load_book`.
+    path : str or Path
+        The file to write. The usual suffix is `.codebook`.
+    overwrite : bool, default False
+        Whether to replace a file that exists.
+
+    Raises
+    ------
+    EarmarkError
+        If the file exists and `overwrite` is false, or if it cannot be written.
+
+    Examples
+    --------
+    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> em.save_book(books[-1], "sounds.codebook")
+    """
+    header = _Header(format=FORMAT, settings=book.settings).model_dump_json(indent=2)
+    arrays = book.codebook.arrays("codebook")
+    write_archive(Path(path), "codebook", header, arrays, overwrite)
+
+
+def load_book(path: Path | str) -> Book:
+    """Load a codebook that `save_book` saved.
+
+    Parameters
+    ----------
+    path : str or Path
+        The codebook file.
+
+    Returns
+    -------
+    Book
+        The codebook, with the settings that it was trained for.
+
+    Raises
+    ------
+    EarmarkError
+        If the file cannot be read, is damaged, or was saved by a newer Earmark.
+
+    Examples
+    --------
+    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> em.save_book(books[-1], "sounds.codebook")
+    >>> em.load_book("sounds.codebook").settings.bits
+    3
+    """
+    with reading_archive(Path(path), "codebook", FORMAT) as (fields, arrays):
         settings = _Header.parse(fields).settings
-        codebook = (ProductCodebook if settings.codebook == "product" else Codebook).from_arrays(
-            arrays, "codebook"
-        )
-        parts = [codebook.shape, codebook.gain] if isinstance(codebook, ProductCodebook) else [codebook]
-        for part, bits, taps in zip(parts, settings.index_bits, (settings.order + 1, 1), strict=False):
-            if part.filters.shape != (2**bits, taps) or part.gains.min() <= 0:
-                raise ValueError("its codewords do not fit its settings")
+        if settings.codebook == "product":
+            codebook = ProductCodebook.from_arrays(arrays, "codebook")
+            _require_codewords(codebook.shape, bits=settings.shape_bits, order=settings.order)
+            _require_codewords(codebook.gain, bits=settings.gain_bits, order=0)
+        else:
+            codebook = Codebook.from_arrays(arrays, "codebook")
+            _require_codewords(codebook, bits=settings.bits, order=settings.order)
         return Book(settings, codebook)
+
+
+def _require_codewords(codebook: Codebook, bits: int, order: int) -> None:
+    """Raise ValueError unless the codebook has this size and order, and all its gains are positive."""
+    if codebook.filters.shape != (2**bits, order + 1) or codebook.gains.min() <= 0:
+        raise ValueError("its codewords do not fit its settings")

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from ..audio.clip import Clip
 from ..common.errors import EarmarkError
@@ -16,155 +15,158 @@ from ..dsp.synthesis import frame_edges, power_gains, residual, synthesise
 from ..vq.codebook import ProductCodebook
 from ..vq.usage import entropies
 from .books import Book
+from .search import level_following_indices, nearest_indices
 from .settings import VocoderSettings
 
-_LEVEL_WEIGHT = 2.0  # of the squared error in ln(power), against the IS distortion, at the sound's peak
+_LEAST_SCORED_ENERGY = 1e-4  # of the strongest frame's, or -40 dB; weaker frames are left out of the distortion
+_LARGEST_SAMPLE = 1e6  # keeps the output finite if a filter is unstable
 
 
 class Encoded(NamedTuple):
+    """A sound as codeword indices, with what is needed to give the output its source's rate and length."""
+
     indices: np.ndarray
     """Shaped (frames, 1), or (frames, 2) for shape and gain."""
     rate: int
+    """The source's sample rate in Hz."""
     samples: int
-    """The source's, so that the output can be exactly as long."""
+    """The source's length in samples."""
+
+
+class _FrameModels(NamedTuple):
+    """What synthesis needs of each frame: its filter A(z), shaped (frames, order + 1), and its mean power."""
+
+    filters: np.ndarray
+    powers: np.ndarray
 
 
 class Analysed(NamedTuple):
+    """A sound and its LPC analysis, from which it can be encoded or resynthesised."""
+
     source: Clip
     settings: VocoderSettings
     limited: Clip
-    """The source as the vocoder hears it."""
+    """The source, resampled to the vocoder's rate and low-pass filtered."""
     frames: Lpc
     powers: np.ndarray
-    """The mean power that each frame should have."""
+    """The mean power that each frame should have in the output."""
 
-    def resynthesised(self) -> Clip:
-        return _render(self.settings, self.frames.filters, self.powers, len(self.limited.samples), self.limited)
-
-    def encoded(self, book: Book) -> Encoded:
-        codebook, frames, scale = book.codebook, self.frames, 1 / np.square(self.settings.taper()).sum()
-        if isinstance(codebook, ProductCodebook):
-            shape, gain = codebook.quantise(frames)
-            indices = np.column_stack([shape.indices, gain.indices])
-            weights, gains = codebook.gain.weights, codebook.gain.gains
-            vectors, own, spread = (
-                shape.residual[:, None],
-                power_gains(codebook.shape.filters)[shape.indices],
-                np.ones(len(gains)),
-            )
-        else:
-            indices, weights, gains = (
-                codebook.quantise(frames, "IS").indices[:, None],
-                codebook.weights,
-                codebook.gains,
-            )
-            vectors, own, spread = frames.autocorrelation, np.ones(len(frames)), power_gains(codebook.filters)
+    def encode(self, book: Book) -> Encoded:
+        """Choose the book's codewords for each frame."""
         if self.settings.follow_level:
-            vectors = vectors * (self.powers / scale / frames.autocorrelation[:, 0])[:, None]
-            indices[:, -1] = _follow(
-                vectors, weights / gains[:, None], np.log(gains), gains * spread * scale, own, self.powers
-            )
+            window_energy = self.settings.window_energy()
+            indices = level_following_indices(book.codebook, self.frames, self.powers, window_energy)
+        else:
+            indices = nearest_indices(book.codebook, self.frames)
         return Encoded(indices, self.source.rate, len(self.source.samples))
 
-    def quantised(self, book: Book, encoded: Encoded) -> Clip:
-        return _render(self.settings, *_models(book, encoded.indices), len(self.limited.samples), self.limited)
+    def synthesise_lpc(self) -> Clip:
+        """Return the sound made from the unquantised frames, at the vocoder's rate."""
+        return self._synthesise(_FrameModels(self.frames.filters, self.powers))
+
+    def synthesise_quantised(self, book: Book, encoded: Encoded) -> Clip:
+        """Return the sound made from the chosen codewords, at the vocoder's rate."""
+        return self._synthesise(_look_up(book, encoded.indices))
 
     def mean_distortion(self, book: Book, encoded: Encoded) -> float:
-        """IS, over the frames within 40 dB of the strongest."""
-        filters, powers = _models(book, encoded.indices)
-        r, gains = (
-            self.frames.autocorrelation,
-            powers * np.square(self.settings.taper()).sum() / power_gains(filters),
-        )
-        each = distortion("IS", np.einsum("fn,fn->f", r, residual_weights(filters)), self.frames.residual, gains)
-        return float(each[r[:, 0] >= 1e-4 * r[:, 0].max()].mean())
+        """Return the mean Itakura-Saito distortion of the frames that are within 40 dB of the strongest."""
+        models = _look_up(book, encoded.indices)
+        gains = models.powers * self.settings.window_energy() / power_gains(models.filters)
+        autocorrelation = self.frames.autocorrelation
+        codeword_residuals = np.einsum("fn,fn->f", autocorrelation, residual_weights(models.filters))
+        distortions = distortion("IS", codeword_residuals, self.frames.residual, gains)
+        energies = autocorrelation[:, 0]
+        scored = energies >= _LEAST_SCORED_ENERGY * energies.max()
+        return float(distortions[scored].mean())
+
+    def _synthesise(self, models: _FrameModels) -> Clip:
+        if self.settings.excitation == "residual":
+            return _synthesise_from_residual(self.settings, models.filters, self.limited)
+        return _synthesise_from_noise(self.settings, models, len(self.limited.samples))
 
 
 def analyse_clip(clip: Clip, settings: VocoderSettings) -> Analysed:
+    """Band-limit a clip, and find the LPC model and the power of each of its frames."""
     limited = band_limit(clip, settings)
-    frames, samples = analyse(limited, settings), pre_emphasise(limited, settings.pre_emphasis).samples
-    powers = frames.autocorrelation[:, 0] / np.square(settings.taper()).sum()
-    if settings.follow_level:  # the window would miss a click that falls between two frames
-        edges = frame_edges(len(frames), settings.frame, settings.hop, len(samples))
-        energies = np.add.reduceat(np.square(np.r_[samples, 0], dtype=np.float64), edges[:-1])
-        powers = np.maximum(energies / np.maximum(np.diff(edges), 1), SILENCE / settings.frame)
+    frames = analyse(limited, settings)
+    if settings.follow_level:
+        # The window would miss a click that falls between two frames.
+        powers = _unwindowed_powers(limited, settings, len(frames))
+    else:
+        powers = frames.autocorrelation[:, 0] / settings.window_energy()
     return Analysed(clip, settings, limited, frames, powers)
 
 
+def _unwindowed_powers(limited: Clip, settings: VocoderSettings, frames: int) -> np.ndarray:
+    """Return the mean power, after pre-emphasis, of the samples that each frame will synthesise."""
+    samples = pre_emphasise(limited, settings.pre_emphasis).samples
+    edges = frame_edges(frames, settings.frame, settings.hop, len(samples))
+    padded = np.r_[samples, 0]  # the last frames may start at the very end, and reduceat needs a sample there
+    energies = np.add.reduceat(np.square(padded, dtype=np.float64), edges[:-1])
+    lengths = np.maximum(np.diff(edges), 1)
+    return np.maximum(energies / lengths, SILENCE / settings.frame)
+
+
 def decode(encoded: Encoded, book: Book) -> Clip:
-    """From the indices and the codebook alone, at the source's rate and length."""
-    settings = book.settings.changed(excitation="noise")
-    samples = max(round(encoded.samples * settings.rate / encoded.rate), 1)
-    if abs(frame_count(samples, settings.frame, settings.hop) - len(encoded.indices)) > 1:
+    """Return the sound made from the indices and the codebook alone, with its source's rate and length."""
+    settings = book.settings
+    frames = len(encoded.indices)
+    length = max(round(encoded.samples * settings.rate / encoded.rate), 1)
+    # The resampler may have rounded the length the other way, which can add or remove one frame.
+    if abs(frame_count(length, settings.frame, settings.hop) - frames) > 1:
         raise EarmarkError("is damaged: its length does not match its frames")
-    samples = np.clip(samples, (len(encoded.indices) - 1) * settings.hop, None)
-    return restored(
-        _render(settings, *_models(book, encoded.indices), int(samples), None), encoded.rate, encoded.samples
-    )
+    length = max(length, (frames - 1) * settings.hop)
+    output = _synthesise_from_noise(settings, _look_up(book, encoded.indices), length)
+    return resample_to_length(output, encoded.rate, encoded.samples)
 
 
-def restored(clip: Clip, rate: int, samples: int) -> Clip:
-    resampled = clip.resampled(rate).samples[:samples]
-    return Clip(np.pad(resampled, (0, samples - len(resampled))), rate)
+def resample_to_length(clip: Clip, rate: int, length: int) -> Clip:
+    """Resample a clip to `rate` Hz, and cut it or pad it with zeros to exactly `length` samples."""
+    samples = clip.resampled(rate).samples[:length]
+    return Clip(np.pad(samples, (0, length - len(samples))), rate)
 
 
 def index_entropy(encoded: Encoded) -> float:
-    """In bits a frame; for a product code, the sum of the two."""
-    return float(sum(entropies(column, np.zeros(1, np.int64))[0] for column in encoded.indices.T))
+    """Return the entropy of the indices in bits a frame. For a product code, it is the shape's plus the gain's."""
+    starts = np.zeros(1, np.int64)  # all the frames belong to one token
+    return float(sum(entropies(column, starts)[0] for column in encoded.indices.T))
 
 
-def _models(book: Book, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's filter, and its mean power with the window's energy taken out."""
-    codebook = book.codebook
-    shape, gain = (
-        (codebook.shape, codebook.gain) if isinstance(codebook, ProductCodebook) else (codebook, codebook)
-    )
-    powers = (
-        gain.gains[indices[:, -1]]
-        * power_gains(shape.filters)[indices[:, 0]]
-        / np.square(book.settings.taper()).sum()
-    )
-    return shape.filters[indices[:, 0]], powers
-
-
-def _render(
-    settings: VocoderSettings, filters: np.ndarray, powers: np.ndarray, samples: int, limited: Clip | None
-) -> Clip:
-    edges = frame_edges(len(filters), settings.frame, settings.hop, samples)
-    if settings.excitation == "residual" and limited:
-        output = synthesise(
-            residual(pre_emphasise(limited, settings.pre_emphasis).samples, filters, edges), filters, edges
-        )
+def _look_up(book: Book, indices: np.ndarray) -> _FrameModels:
+    """Return the filters and powers that the indices stand for."""
+    if isinstance(book.codebook, ProductCodebook):
+        filters = book.codebook.shape.filters
+        gains = book.codebook.gain.gains
     else:
-        output = synthesise(np.random.default_rng(0).standard_normal(samples), filters, edges, powers)
+        filters = book.codebook.filters
+        gains = book.codebook.gains
+    # A standard code has one column, which chooses both the filter and the gain.
+    filter_indices = indices[:, 0]
+    gain_indices = indices[:, -1]
+    energies = gains[gain_indices] * power_gains(filters)[filter_indices]
+    return _FrameModels(filters[filter_indices], energies / book.settings.window_energy())
+
+
+def _synthesise_from_noise(settings: VocoderSettings, models: _FrameModels, length: int) -> Clip:
+    """Drive the filters with `length` samples of white noise, scaled to give each frame its power."""
+    edges = frame_edges(len(models.filters), settings.frame, settings.hop, length)
+    noise = np.random.default_rng(0).standard_normal(length)
+    output = synthesise(noise, models.filters, edges, models.powers)
+    return _output_clip(output, settings)
+
+
+def _synthesise_from_residual(settings: VocoderSettings, filters: np.ndarray, limited: Clip) -> Clip:
+    """Drive the filters with the residual that they leave of the band-limited sound, which gives it back."""
+    samples = pre_emphasise(limited, settings.pre_emphasis).samples
+    edges = frame_edges(len(filters), settings.frame, settings.hop, len(samples))
+    output = synthesise(residual(samples, filters, edges), filters, edges)
+    return _output_clip(output, settings)
+
+
+def _output_clip(samples: np.ndarray, settings: VocoderSettings) -> Clip:
+    """Undo the pre-emphasis of synthesised samples, and return them as a clip of finite values."""
     if settings.pre_emphasis:
-        output = synthesise(output, np.array([[1, -settings.pre_emphasis]]), np.array([0, samples]))
-    return Clip(np.nan_to_num(output).clip(-1e6, 1e6), settings.rate)
-
-
-@njit(nogil=True, cache=True)
-def _follow(
-    vectors: np.ndarray,
-    weights: np.ndarray,
-    offsets: np.ndarray,
-    levels: np.ndarray,
-    own: np.ndarray,
-    powers: np.ndarray,
-) -> np.ndarray:
-    """Codeword c gives frame f the power levels[c] · own[f]. The louder the frame, the more its level counts."""
-    chosen, logs, peak, owed = np.zeros(len(vectors), np.int64), np.log(levels), powers.max(), 0.0
-    for frame in range(len(vectors)):
-        wanted = powers[frame] + min(max(owed, -0.7 * powers[frame]), 2 * powers[frame])
-        target, weight, least = (
-            np.log(wanted / own[frame]),
-            0.05 + _LEVEL_WEIGHT * np.sqrt(powers[frame] / peak),
-            np.inf,
-        )
-        for c in range(len(levels)):
-            cost = offsets[c] + weight * (logs[c] - target) ** 2
-            for n in range(vectors.shape[1]):
-                cost += weights[c, n] * vectors[frame, n]
-            if cost < least:
-                chosen[frame], least = c, cost
-        owed = wanted - levels[chosen[frame]] * own[frame]
-    return chosen
+        emphasis_filter = np.array([[1, -settings.pre_emphasis]])
+        samples = synthesise(samples, emphasis_filter, edges=np.array([0, len(samples)]))
+    finite = np.nan_to_num(samples).clip(-_LARGEST_SAMPLE, _LARGEST_SAMPLE)
+    return Clip(finite, settings.rate)

@@ -1,4 +1,4 @@
-"""One sound through every stage of the vocoder, with the figures of each."""
+"""Passing one sound through every stage of the vocoder, and measuring the result."""
 
 from typing import NamedTuple
 
@@ -7,60 +7,137 @@ import numpy as np
 from ..audio.clip import Clip
 from ..common.errors import EarmarkError
 from .books import Book
-from .coding import Analysed, Encoded, analyse_clip, index_entropy, restored
+from .coding import Analysed, Encoded, analyse_clip, index_entropy, resample_to_length
 from .settings import VocoderSettings
+
+_REFERENCE_SAMPLE_BITS = 12  # compression is measured against samples of this size, as in Woodard's paper
+_ENVELOPE_STEP_SECONDS = 0.02
+# These two keep silence and a flat envelope from dividing by zero.
+_POWER_FLOOR = 1e-20
+_NORM_FLOOR = 1e-300
 
 
 class Vocoded(NamedTuple):
+    """A sound at every stage of the vocoder, as `vocode` returns it.
+
+    Attributes
+    ----------
+    analysed : Analysed
+        The source, the settings that were used, and the LPC frames.
+    stages : list of Clip
+        The band-limited original, the LPC resynthesis and, if there was a codebook, the LPC/VQ resynthesis.
+        All are at the vocoder's rate.
+    encoded : Encoded or None
+        The codeword indices, or None if there was no codebook.
+    figures : dict of str to float
+        Measurements of the last stage: ``bits_per_second``; ``compression``, against 12-bit samples;
+        ``level_error_db`` and ``envelope_correlation``, against the first stage; and, with a codebook,
+        ``mean_distortion`` (Itakura-Saito) and ``index_entropy`` (bits a frame).
+
+    Examples
+    --------
+    >>> result = em.vocode(em.read_clip("door.wav"))
+    >>> original, lpc = result.stages
+    >>> sorted(result.figures)
+    ['bits_per_second', 'compression', 'envelope_correlation', 'level_error_db']
+    """
+
     analysed: Analysed
     stages: list[Clip]
-    """The band-limited original, LPC and, if there was a codebook, LPC/VQ; all at the vocoder's rate."""
     encoded: Encoded | None
     figures: dict[str, float]
 
     def output(self, stage: int = -1) -> Clip:
-        """At the source's rate, and exactly as long."""
-        return restored(self.stages[stage], self.analysed.source.rate, len(self.analysed.source.samples))
+        """Return one of the stages, by default the last, with the source's sample rate and length."""
+        source = self.analysed.source
+        return resample_to_length(self.stages[stage], source.rate, len(source.samples))
 
 
 def vocode(clip: Clip, settings: VocoderSettings | None = None, book: Book | None = None) -> Vocoded:
-    """A book brings its own settings, but for the excitation."""
+    """Resynthesise a sound by linear prediction (LPC) and, given a codebook, by LPC with vector quantisation.
+
+    Parameters
+    ----------
+    clip : Clip
+        The sound, at any sample rate.
+    settings : VocoderSettings, optional
+        The vocoder's settings. With a `book`, only the excitation is taken from here.
+    book : Book, optional
+        A codebook from `train_books` or `load_book`. It brings the settings that it was trained for.
+
+    Returns
+    -------
+    Vocoded
+        The sound at each stage, the codeword indices, and measurements of bit rate and fidelity.
+
+    Raises
+    ------
+    EarmarkError
+        If every sample is zero.
+
+    Examples
+    --------
+    >>> clip = em.read_clip("door.wav")
+    >>> book = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))[-1]
+    >>> result = em.vocode(clip, book=book)
+    >>> result.figures["compression"]
+    256.0
+    >>> result.output().duration == clip.duration
+    True
+    """
     if not clip.samples.any():
         raise EarmarkError("is digital silence: every sample is zero")
-    settings = settings or VocoderSettings()
-    settings = book.settings.changed(excitation=settings.excitation) if book else settings.for_rate(clip.rate)
+    settings = _settings_in_use(settings or VocoderSettings(), book, clip.rate)
     analysed = analyse_clip(clip, settings)
-    stages, encoded, rate = [analysed.limited, analysed.resynthesised()], None, settings.bit_rate(book is not None)
-    figures = {
-        "bits_per_second": rate,
-        "compression": 12 * settings.rate / rate,
-    }  # against 12-bit samples, as in the paper
-    if book:
-        encoded = analysed.encoded(book)
-        stages.append(analysed.quantised(book, encoded))
-        figures |= {
-            "mean_distortion": analysed.mean_distortion(book, encoded),
-            "index_entropy": index_entropy(encoded),
-        }
-    return Vocoded(analysed, stages, encoded, figures | fidelity(stages[0], stages[-1]))
+    stages = [analysed.limited, analysed.synthesise_lpc()]
+    bit_rate = settings.bit_rate(quantised=book is not None)
+    figures = {"bits_per_second": bit_rate, "compression": _REFERENCE_SAMPLE_BITS * settings.rate / bit_rate}
+    encoded = None
+    if book is not None:
+        encoded = analysed.encode(book)
+        stages.append(analysed.synthesise_quantised(book, encoded))
+        figures["mean_distortion"] = analysed.mean_distortion(book, encoded)
+        figures["index_entropy"] = index_entropy(encoded)
+    figures |= fidelity(analysed.limited, stages[-1])
+    return Vocoded(analysed, stages, encoded, figures)
+
+
+def _settings_in_use(requested: VocoderSettings, book: Book | None, source_rate: int) -> VocoderSettings:
+    """Return the book's settings with the requested excitation or, with no book, those requested for this rate."""
+    if book is None:
+        return requested.for_rate(source_rate)
+    return book.settings.changed(excitation=requested.excitation)
 
 
 def fidelity(original: Clip, output: Clip) -> dict[str, float]:
-    """The error in overall level, and the correlation of the RMS envelopes in steps of 20 ms."""
-    step = min(round(0.02 * original.rate), len(original.samples))
+    """Return the output's error in overall level, and the correlation of the RMS envelopes in steps of 20 ms."""
+    step = min(round(_ENVELOPE_STEP_SECONDS * original.rate), len(original.samples))
     steps = len(original.samples) // step
-    powers = [
-        np.square(clip.samples[: steps * step], dtype=np.float64).reshape(steps, step).mean(axis=1) + 1e-20
-        for clip in (original, output)
-    ]
-    one, other = (np.sqrt(each) - np.sqrt(each).mean() for each in powers)
+    original_powers = _step_powers(original, steps, step)
+    output_powers = _step_powers(output, steps, step)
     return {
-        "level_error_db": float(10 * np.log10(powers[1].sum() / powers[0].sum())),
-        "envelope_correlation": float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-300)),
+        "level_error_db": float(10 * np.log10(output_powers.sum() / original_powers.sum())),
+        "envelope_correlation": _correlation(np.sqrt(original_powers), np.sqrt(output_powers)),
     }
 
 
+def _step_powers(clip: Clip, steps: int, step: int) -> np.ndarray:
+    """Return the mean power in each of the clip's first `steps` stretches of `step` samples."""
+    squares = np.square(clip.samples[: steps * step], dtype=np.float64)
+    return squares.reshape(steps, step).mean(axis=1) + _POWER_FLOOR
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Return Pearson's correlation. If either is constant it is 0, where `np.corrcoef` would give NaN."""
+    first = first - first.mean()
+    second = second - second.mean()
+    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + _NORM_FLOOR))
+
+
 def distortion_by_rate(analysed: Analysed, books: list[Book]) -> list[tuple[int, float]]:
-    return [
-        (sum(book.settings.index_bits), analysed.mean_distortion(book, analysed.encoded(book))) for book in books
-    ]
+    """Return each book's bits a frame, and the mean distortion with which it encodes the sound."""
+    points = []
+    for book in books:
+        encoded = analysed.encode(book)
+        points.append((sum(book.settings.index_bits), analysed.mean_distortion(book, encoded)))
+    return points

@@ -1,4 +1,5 @@
 import json
+import math
 import struct
 import zlib
 
@@ -12,8 +13,8 @@ from earmark.core.dsp.lpc_analysis import LpcAnalysis
 from earmark.core.dsp.lpc_front_end import LpcSettings
 from earmark.core.dsp.synthesis import power_gains, reflection_coefficients, synthesise
 from earmark.core.project.sources import load_source
-from earmark.core.vocoder.bit_stream import pack, unpack
-from earmark.core.vocoder.books import train_books
+from earmark.core.vocoder.bit_stream import decode_file, pack, unpack
+from earmark.core.vocoder.books import load_book, save_book, train_books
 from earmark.core.vocoder.coding import decode
 from earmark.core.vocoder.settings import VocoderSettings
 from earmark.core.vocoder.vocode import vocode
@@ -57,10 +58,13 @@ def test_analysis_finds_known_poles():
 @pytest.mark.parametrize("frame", [64, 256])
 def test_an_all_pole_process_comes_back_within_1_db(frame):
     output = vocode(PROCESS, VocoderSettings(frame=frame, cutoff=0.5)).output()
-    error = 10 * np.log10(
-        np.divide(*(signal.welch(clip.samples, nperseg=128)[1][1:-1] for clip in (output, PROCESS)))
-    )
-    assert (np.sqrt(np.mean(error**2)) if frame == 64 else abs(error).max()) < 1
+    _, output_spectrum = signal.welch(output.samples, nperseg=128)
+    _, input_spectrum = signal.welch(PROCESS.samples, nperseg=128)
+    error_db = 10 * np.log10(output_spectrum[1:-1] / input_spectrum[1:-1])
+    if frame == 64:
+        assert np.sqrt(np.mean(error_db**2)) < 1
+    else:
+        assert abs(error_db).max() < 1
 
 
 @pytest.mark.parametrize("changes", [{}, {"overlap": 50, "pre_emphasis": 0.9, "order": 20}])
@@ -75,55 +79,49 @@ def test_the_residual_gives_back_the_input(demo_tokens, changes):
 def test_the_bit_stream_alone_gives_the_same_sound(book, samples, rate):
     result = vocode(Clip(noise(seconds=2)[:samples], rate), book=book)
     data = pack(result.encoded, book)
-    assert (
-        len(data) == 34 + -(-7 * len(result.encoded.indices) // 8) and result.figures["bits_per_second"] == 1093.75
-    )
+    assert len(data) == 34 + math.ceil(7 * len(result.encoded.indices) / 8)
+    assert result.figures["bits_per_second"] == 1093.75
     decoded = decode(unpack(data, book), book)
-    assert len(decoded.samples) == samples and np.allclose(
-        decoded.samples[:-50], result.output().samples[:-50], atol=0.05
-    )
+    assert len(decoded.samples) == samples
+    assert np.allclose(decoded.samples[:-50], result.output().samples[:-50], atol=0.05)
 
 
 @given(st.integers(0, 2**31))
 def test_a_damaged_stream_is_refused_or_decodes(book, seed):
-    random, data = (
-        np.random.default_rng(seed),
-        bytearray(pack(vocode(demo_clip("door", 1), book=book).encoded, book)),
-    )
+    random = np.random.default_rng(seed)
+    encoded = vocode(demo_clip("door", 1), book=book).encoded
+    data = bytearray(pack(encoded, book))
     data[random.integers(40)] ^= int(random.integers(1, 256))
     with pytest.raises(EarmarkError):
         unpack(bytes(data), book)
+    body = bytes(data[:-4])
+    with_right_checksum = body + struct.pack("<I", zlib.crc32(body))
     try:
-        assert np.isfinite(
-            decode(unpack(bytes(data[:-4]) + struct.pack("<I", zlib.crc32(data[:-4])), book), book).samples
-        ).all()
+        decoded = decode(unpack(with_right_checksum, book), book)
     except EarmarkError as error:
         assert str(error)
+    else:
+        assert np.isfinite(decoded.samples).all()
+
+
+def test_paths_may_be_strings(book, tmp_path):
+    clip = demo_clip("door", 1)
+    (tmp_path / "door.emvq").write_bytes(pack(vocode(clip, book=book).encoded, book))
+    save_book(book, str(tmp_path / "demo.codebook"))
+    loaded = load_book(str(tmp_path / "demo.codebook"))
+    assert decode_file(str(tmp_path / "door.emvq"), loaded).duration == clip.duration
 
 
 def test_the_vocode_command(cli, demo, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write(tmp_path / "in.wav", demo_clip("door", 40).samples, 22_050)
     assert json.loads(cli("vocode", "in.wav", "lpc.flac", "--json").out)["bits_per_second"] == 9375
-    outcome = cli(
-        "vocode",
-        "in.wav",
-        "vq.wav",
-        "--codebook-from",
-        demo,
-        "--save-codebook",
-        "7",
-        "--bit-stream",
-        "a.emvq",
-        "--json",
-    )
-    assert (
-        round(json.loads(outcome.out)["bits_per_second"]) == 1094
-        and cli("vocode", "a.emvq", "back.wav", "--codebook", "7").code == 0
-    )
-    assert (tmp_path / "back.wav").read_bytes() == (tmp_path / "vq.wav").read_bytes() and soundfile.info(
-        "vq.wav"
-    ).frames == soundfile.info("in.wav").frames
+    options = ["--codebook-from", demo, "--save-codebook", "7", "--bit-stream", "a.emvq", "--json"]
+    outcome = cli("vocode", "in.wav", "vq.wav", *options)
+    assert round(json.loads(outcome.out)["bits_per_second"]) == 1094
+    assert cli("vocode", "a.emvq", "back.wav", "--codebook", "7").code == 0
+    assert (tmp_path / "back.wav").read_bytes() == (tmp_path / "vq.wav").read_bytes()
+    assert soundfile.info("vq.wav").frames == soundfile.info("in.wav").frames
     assert "another codebook" in cli("vocode", "a.emvq", "x.wav", "--codebook-from", demo, "--set", "bits=3").err
     assert "one of the inputs" in cli("vocode", "in.wav", "in.wav", "--overwrite").err
 
