@@ -1,1 +1,1 @@
-"""Blind listening tests: their design, their answers and their statistics."""
+"""Blind tests of the vocoder: their design, their answers and their statistics."""

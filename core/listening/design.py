@@ -1,4 +1,4 @@
-"""Making a test's sounds: level-matched, of one length and, unless asked otherwise, of one bandwidth."""
+"""Designing a blind test: its conditions, the tokens that are heard, and the tokens that train its codebooks."""
 
 import secrets
 from collections.abc import Sequence
@@ -14,29 +14,28 @@ from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.splits import make_split
 from ..dataset.token import Token, class_names
-from ..dsp.filters import band_pass
-from ..dsp.noise import power
+from ..methods.model import Model
 from ..methods.registry import make_method
 from ..methods.training import train
 from ..vocoder.books import Book, train_books
-from ..vocoder.coding import restored
 from ..vocoder.settings import VocoderSettings
-from ..vocoder.vocode import vocode
-from .plan import ANCHOR, LPC, ORIGINAL, Kind, Plan
+from .plan import ANCHOR, ORIGINAL, Kind, Plan
+from .stimuli import Condition, make_stimuli
 
 _TITLES = {"abx": "ABX", "mushra": "MUSHRA-style", "identify": "Identification"}
-_LONGEST = 10.0
-_RMS = 0.05
 
 
 class Request(NamedTuple):
+    """The blind test that the operator asks for."""
+
     kind: Kind
     settings: VocoderSettings
-    conditions: Sequence[str | int]
-    """ORIGINAL, LPC, or a number of bits (for a product code, of the gain)."""
+    conditions: Sequence[Condition]
+    """Each is ORIGINAL, LPC, or a codebook's size in bits. For a product code, it is the size of the gain."""
     size: int = 16
-    """Trials for ABX; otherwise tokens."""
+    """The number of trials for ABX, and otherwise the number of tokens."""
     full_band: bool = False
+    """Whether the original keeps its full bandwidth, instead of being filtered like the vocoder's output."""
 
 
 def design_test(
@@ -46,96 +45,133 @@ def design_test(
     progress: Progress = SILENT,
     seed: int | None = None,
 ) -> tuple[Plan, list[list[Clip]]]:
-    """The plan, and each item's sound in each condition. No item trained the codebook or the model."""
-    seed, kind = secrets.randbits(31) if seed is None else seed, request.kind
-    conditions = list(
-        dict.fromkeys([*[ORIGINAL] * (kind != "abx"), *request.conditions, *[ANCHOR] * (kind == "mushra")])
+    """Return a new test's plan and its sounds, by item and then by condition.
+
+    The tokens that are heard are held out: none of them trains the codebooks or the model.
+    """
+    if seed is None:
+        seed = secrets.randbits(31)
+    conditions = _all_conditions(request)
+    usable = _usable_tokens(tokens, request.kind)
+    training, held_out = _split(usable, seed)
+    chosen = _alternating_classes(held_out)[: request.size]
+    sizes = [condition for condition in conditions if isinstance(condition, int)]
+    settings = request.settings.with_size(max(sizes, default=1))
+    books = train_books(training, settings, cache, progress=progress.part(0, 0.4))
+    sounds = _sounds_by_token(chosen, conditions, books, request.full_band, progress.part(0.4, 0.6))
+
+    names = [_condition_name(condition, books) for condition in conditions]
+    plan = Plan(
+        kind=request.kind,
+        title=f"{_TITLES[request.kind]}: {', '.join(names)}",
+        seed=seed,
+        conditions=names,
+        items=[token.name for token in sounds],
+        trials=_trial_count(request, items=len(sounds), conditions=len(conditions)),
     )
-    if len(conditions) < 2 + (kind == "mushra") or (kind == "abx" and len(conditions) != 2):
+    if request.kind == "identify":
+        model = _train_model(training, books[0].settings, request.full_band, cache, progress.part(0.6, 1))
+        plan.classes = list(class_names(usable))
+        for token, clips in sounds.items():
+            guesses = [model.classify(clip).best for clip in clips]
+            plan.truth.append(plan.classes.index(token.label))
+            plan.model.append([plan.classes.index(guess) for guess in guesses])
+    return plan, list(sounds.values())
+
+
+def _all_conditions(request: Request) -> list[Condition]:
+    """Return the requested conditions and those that the kind of test always has, without repeats."""
+    if request.kind == "abx":
+        conditions = _without_repeats(request.conditions)
+        is_valid = len(conditions) == 2
+    elif request.kind == "mushra":
+        conditions = _without_repeats([ORIGINAL, *request.conditions, ANCHOR])
+        is_valid = len(conditions) >= 3
+    else:
+        conditions = _without_repeats([ORIGINAL, *request.conditions])
+        is_valid = len(conditions) >= 2
+    if not is_valid:
         raise EarmarkError("An ABX test needs exactly two conditions; the others need one besides the original.")
-    labelled = [token for token in tokens if token.label]
-    pool = (
-        labelled
-        if kind == "identify"
-        else [t._replace(label=t.label or "?", status="") for t in tokens if t.status != "background"]
-    )
-    if len(pool) < 2:
+    return conditions
+
+
+def _without_repeats(conditions: Sequence[Condition]) -> list[Condition]:
+    return list(dict.fromkeys(conditions))
+
+
+def _usable_tokens(tokens: Sequence[Token], kind: Kind) -> list[Token]:
+    """Return the tokens that a test can use. Only identification needs them to be labelled."""
+    if kind == "identify":
+        usable = [token for token in tokens if token.label]
+    else:
+        # The split works class by class, so unlabelled tokens are given a class of their own.
+        foreground = [token for token in tokens if token.status != "background"]
+        usable = [token._replace(label=token.label or "?", status="") for token in foreground]
+    if len(usable) < 2:
         raise EarmarkError(
             "A listening test needs at least two tokens: one to train the codebook, and one to hear."
         )
-    [fold] = make_split(pool, "holdout", seed).folds
-    training, held = (
-        [pool[index] for index in fold.train],
-        [pool[i] for i in np.random.default_rng(seed).permutation(fold.test)],
-    )
-    by_class = [[token for token in held if token.label == label] for label in class_names(held)]
-    chosen = [token for turn in zip_longest(*by_class) for token in turn if token][: request.size]
-    most = max((each for each in conditions if isinstance(each, int)), default=1)
-    settings = request.settings.changed(
-        **{"bits" if request.settings.codebook == "standard" else "gain_bits": most}
-    )
-    books = train_books(training, settings, cache, [], progress.part(0, 0.4))
-    made = dict(
-        map_skipping(
-            lambda token: _sounds(token, conditions, books, request),
-            chosen,
-            problems := [],
-            progress.part(0.4, 0.6),
-        )
-    )
-    if not made:
+    return usable
+
+
+def _split(tokens: Sequence[Token], seed: int) -> tuple[list[Token], list[Token]]:
+    """Return the training tokens, and the held-out tokens in random order."""
+    [fold] = make_split(tokens, "holdout", seed).folds
+    shuffled = np.random.default_rng(seed).permutation(fold.test)
+    training = [tokens[index] for index in fold.train]
+    held_out = [tokens[index] for index in shuffled]
+    return training, held_out
+
+
+def _alternating_classes(tokens: Sequence[Token]) -> list[Token]:
+    """Order tokens by taking one from each class in turn, so that the first few are as balanced as possible."""
+    by_class = []
+    for label in class_names(tokens):
+        by_class.append([token for token in tokens if token.label == label])
+    ordered = []
+    for turn in zip_longest(*by_class):
+        ordered += [token for token in turn if token is not None]
+    return ordered
+
+
+def _sounds_by_token(
+    tokens: Sequence[Token],
+    conditions: Sequence[Condition],
+    books: Sequence[Book],
+    full_band: bool,
+    progress: Progress,
+) -> dict[Token, list[Clip]]:
+    """Return each token's sound in each condition. Tokens that cannot be vocoded are left out."""
+
+    def make(token: Token) -> list[Clip]:
+        return make_stimuli(token, conditions, books, full_band)
+
+    problems: list[str] = []
+    sounds = dict(map_skipping(make, tokens, problems, progress))
+    if not sounds:
         raise EarmarkError("\n".join(["No token could be used.", *problems]))
-    names = [
-        each if isinstance(each, str) else f"VQ {sum(books[each - 1].settings.index_bits)} bits"
-        for each in conditions
-    ]
-    trials = {"abx": request.size, "mushra": len(made), "identify": len(made) * len(names)}[kind]
-    plan = Plan(
-        kind=kind,
-        title=f"{_TITLES[kind]}: {', '.join(names)}",
-        seed=seed,
-        conditions=names,
-        items=[t.name for t in made],
-        trials=trials,
-    )
-    if kind == "identify":
-        # The model learns at the bandwidth at which the listener hears.
-        heard = (
-            {}
-            if request.full_band
-            else {"rate": books[0].settings.rate, "high": int(settings.cutoff * books[0].settings.rate)}
-        )
-        model = train(training, make_method(settings=heard), cache, [], progress.part(0.6, 1))
-        plan.classes = list(class_names(pool))
-        plan.truth = [plan.classes.index(token.label) for token in made]
-        plan.model = [[plan.classes.index(model.classify(clip).best) for clip in clips] for clips in made.values()]
-    return plan, list(made.values())
+    return sounds
 
 
-def _sounds(token: Token, conditions: Sequence[str | int], books: Sequence[Book], request: Request) -> list[Clip]:
-    source, settings = (
-        token._replace(end=min(token.end, token.start + _LONGEST)).clip().without_padding(),
-        books[0].settings,
-    )
-    plain, edge, clips = vocode(source, settings), settings.cutoff * settings.rate, []
-    rate, length = (
-        (source.rate, len(source.samples))
-        if request.full_band
-        else (plain.stages[0].rate, len(plain.stages[0].samples))
-    )
-    for condition in conditions:
-        if isinstance(condition, int):
-            clip = vocode(source, settings, books[condition - 1]).stages[2]
-        else:
-            clip = {
-                ORIGINAL: source if request.full_band else plain.stages[0],
-                LPC: plain.stages[1],
-                ANCHOR: band_pass(plain.stages[0], None, edge / 4),
-            }[condition]
-        clip = restored(clip, rate, length)
-        samples = (clip if request.full_band else band_pass(clip, None, edge, order=32)).samples
-        fade = np.minimum(1, np.minimum(np.arange(length), np.arange(length)[::-1]) / (0.002 * rate) + 1e-3)
-        samples = (samples - samples.mean()) * fade
-        clips.append(samples * _RMS / np.sqrt(power(samples) + 1e-30))
-    headroom = max(1, max(float(np.abs(samples).max()) for samples in clips) / 0.8)
-    return [Clip(samples / headroom, rate) for samples in clips]
+def _condition_name(condition: Condition, books: Sequence[Book]) -> str:
+    """Return the name under which a condition is shown. A codebook is named by its total bits a frame."""
+    if isinstance(condition, str):
+        return condition
+    book = books[condition - 1]
+    return f"VQ {sum(book.settings.index_bits)} bits"
+
+
+def _trial_count(request: Request, items: int, conditions: int) -> int:
+    if request.kind == "abx":
+        return request.size
+    if request.kind == "mushra":
+        return items
+    return items * conditions
+
+
+def _train_model(
+    tokens: Sequence[Token], settings: VocoderSettings, full_band: bool, cache: FeatureCache, progress: Progress
+) -> Model:
+    """Train the default method at the bandwidth at which the listeners will hear the original."""
+    band = {} if full_band else {"rate": settings.rate, "high": int(settings.cutoff * settings.rate)}
+    return train(tokens, make_method(settings=band), cache, problems=[], progress=progress)

@@ -1,4 +1,4 @@
-"""A project's listening tests. Each answer is on the disk before the next trial starts."""
+"""A project's blind tests. Each answer is on the disk before the next trial starts."""
 
 import json
 import uuid
@@ -15,39 +15,54 @@ from .plan import Answer, Plan
 
 _FORMAT = 1
 Answers = dict[str, dict[int, list[int]]]
-"""By listener and trial."""
+"""The values of each answer, by listener and then by trial."""
 
 
 class ListeningTests:
+    """Stores and loads the plans, sounds and answers of a project's blind tests. Each test has a number."""
+
     def __init__(self, project: Project) -> None:
-        self._project, self.plans = project, Documents(project, "listening test", Plan)
+        self._project = project
+        self._folder = project.folder / "listening"
+        self.plans = Documents(project, "listening test", Plan)
 
     def add(self, plan: Plan, sounds: Sequence[Sequence[Clip]]) -> int:
-        plan = plan.model_copy(update={"stimuli": f"{uuid.uuid4().hex}.zip"})
-        arrays = {str(item): np.stack([clip.samples for clip in clips]) for item, clips in enumerate(sounds)}
-        header = json.dumps({"format": _FORMAT, "rates": [clips[0].rate for clips in sounds]})
-        write_archive(self._project.folder / "listening" / plan.stimuli, "test", header, arrays)
-        return self.plans.add(plan)
+        """Store a plan with its sounds, given by item and then by condition, and return the test's number."""
+        file_name = f"{uuid.uuid4().hex}.zip"
+        arrays = {}
+        for item, clips in enumerate(sounds):
+            arrays[str(item)] = np.stack([clip.samples for clip in clips])
+        rates = [clips[0].rate for clips in sounds]
+        header = json.dumps({"format": _FORMAT, "rates": rates})
+        write_archive(self._folder / file_name, "test", header, arrays)
+        return self.plans.add(plan.model_copy(update={"stimuli": file_name}))
 
     def sounds(self, plan: Plan) -> list[list[Clip]]:
-        with reading_archive(self._project.folder / "listening" / safe_name(plan.stimuli), "test", _FORMAT) as (
-            header,
-            arrays,
-        ):
-            return [
-                [Clip(row, int(header["rates"][item])) for row in arrays[str(item)]]
-                for item in range(len(plan.items))
-            ]
+        """Load a stored test's sounds, by item and then by condition."""
+        path = self._folder / safe_name(plan.stimuli)
+        sounds = []
+        with reading_archive(path, "test", _FORMAT) as (header, arrays):
+            for item in range(len(plan.items)):
+                rate = int(header["rates"][item])
+                sounds.append([Clip(samples, rate) for samples in arrays[str(item)]])
+        return sounds
 
     def answer(self, number: int, answer: Answer) -> None:
-        Documents(self._project, f"answer to test {number}", Answer).add(answer)
+        """Store one answer to the test with this number."""
+        self._answer_documents(number).add(answer)
 
     def answers(self, number: int) -> Answers:
-        """A name in another letter case is the same listener, and a trial's first answer stands."""
-        found: Answers = {}
-        names: dict[str, str] = {}
-        for answer in Documents(self._project, f"answer to test {number}", Answer).latest().values():
-            found.setdefault(names.setdefault(answer.listener.casefold(), answer.listener), {}).setdefault(
-                answer.trial, answer.values
-            )
-        return found
+        """Return the answers to the test with this number.
+
+        Names that differ only in letter case are one listener. If a trial was answered twice, the first answer counts.
+        """
+        answers: Answers = {}
+        first_spellings: dict[str, str] = {}
+        for answer in self._answer_documents(number).latest().values():
+            listener = first_spellings.setdefault(answer.listener.casefold(), answer.listener)
+            by_trial = answers.setdefault(listener, {})
+            by_trial.setdefault(answer.trial, answer.values)
+        return answers
+
+    def _answer_documents(self, number: int) -> Documents[Answer]:
+        return Documents(self._project, f"answer to test {number}", Answer)

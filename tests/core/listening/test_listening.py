@@ -19,21 +19,23 @@ def test_the_binomial_test_is_exact():
 
 @pytest.mark.parametrize("guess", [lambda random: int(random.integers(2)), lambda random: 0])
 def test_guessers_pass_no_more_often_than_the_level(guess):
-    plan, random = (
-        Plan(kind="abx", title="", seed=1, conditions=["a", "b"], items=["x"], trials=16),
-        np.random.default_rng(0),
-    )
-    rows = results(plan, {str(n): {trial: [guess(random)] for trial in range(16)} for n in range(2_000)}).rows
-    assert np.mean([row[3] == "difference heard" for row in rows]) <= 0.05
+    plan = Plan(kind="abx", title="", seed=1, conditions=["a", "b"], items=["x"], trials=16)
+    random = np.random.default_rng(0)
+    answers = {}
+    for listener in range(2_000):
+        answers[str(listener)] = {trial: [guess(random)] for trial in range(16)}
+    verdicts = [verdict for *_, verdict in results(plan, answers).rows]
+    assert verdicts.count("difference heard") / len(verdicts) <= 0.05
 
 
 def test_ratings_pool_and_a_careless_listener_is_excluded():
     plan = Plan(kind="mushra", title="", seed=1, conditions=["Original", "LPC"], items=["x", "y"], trials=2)
-    given = {"a": [100, 40], "b": [95, 50], "c": [100, 60], "d": [50, 0]}
-    answers = {
-        name: {n: [by[c] for c in trial.conditions[1:]] for n, trial in enumerate(trials_of(plan, name))}
-        for name, by in given.items()
-    }
+    ratings_by_listener = {"a": [100, 40], "b": [95, 50], "c": [100, 60], "d": [50, 0]}
+    answers = {listener: {} for listener in ratings_by_listener}
+    for listener, ratings in ratings_by_listener.items():
+        for number, trial in enumerate(trials_of(plan, listener)):
+            _, *hidden = trial.conditions
+            answers[listener][number] = [ratings[condition] for condition in hidden]
     low, high = stats.t.interval(0.95, 2, 50, stats.sem([40, 50, 60]))
     assert results(plan, answers | {"e": {0: [0, 0]}}).rows[1] == ["LPC", "50.0", f"{low:.1f} to {high:.1f}"]
 
@@ -41,11 +43,8 @@ def test_ratings_pool_and_a_careless_listener_is_excluded():
 def test_conditions_share_level_length_and_bandwidth(demo_tokens):
     _, sounds = design_test(demo_tokens, Request("mushra", VocoderSettings(), ["LPC", 3]), FeatureCache(), seed=0)
     for clips in sounds:
-        assert (
-            np.ptp([clip.samples.std() for clip in clips]) < 1e-4
-            and len({len(clip.samples) for clip in clips}) == 1
-        )
-        assert all(
-            power[hertz > 4_500].sum() < 1e-4 * power.sum()
-            for hertz, power in (mean_spectrum(clip, 256) for clip in clips)
-        )
+        assert np.ptp([clip.samples.std() for clip in clips]) < 1e-4
+        assert len({len(clip.samples) for clip in clips}) == 1
+        for clip in clips:
+            hertz, power = mean_spectrum(clip, 256)
+            assert power[hertz > 4_500].sum() < 1e-4 * power.sum()
