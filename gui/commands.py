@@ -58,19 +58,19 @@ class Commands:
             return
 
         def write(project: Project, progress: Progress) -> ExportReport:
-            return export_project(project, kind, folder, progress=progress)
+            return export_project(project, kind, folder, progress=progress, skip_bad=True)
 
         def show_report(report: ExportReport) -> None:
             message = f"Wrote {counted(len(report.files), 'file')} to {folder}."
             self._state.tell(message, report.problems + report.notes, problem=bool(report.problems))
 
-        self._state.work("export", write, show_report, title="Exporting", replace=False)
+        self._state.work(self._state.export_lane, write, show_report, title="Exporting", replace=False)
 
     def open_model(self) -> None:
         """Load a chosen model file, first making a project if none is open."""
         path = dialogs.choose_file(self._window, "Open a model", f"Earmark models (*{SUFFIX});;All files (*)")
         if path is not None:
-            self._state.with_project(path.stem, lambda: self._state.open_model(path))
+            self._state.with_project(path.stem, lambda: self._state.current_model.open(path))
 
     def save_model(self) -> None:
         """Write the current model, if there is one, to a chosen file."""

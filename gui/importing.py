@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from ..core.common.progress import Progress
 from ..core.methods.model_file import SUFFIX
-from ..core.project.audio_store import settle, unsettled
+from ..core.project.audio_store import finish_recordings, unfinished_recordings
 from ..core.project.demo_project import add_demo
 from ..core.project.formats.entry import Labels
-from ..core.project.gathering import Gathered, gather
-from ..core.project.importing import ImportReport, admit
+from ..core.project.importing import ImportReport, import_gathered
+from ..core.project.importing.gathering import Gathered, gather
 from ..core.project.project import Project, is_project, project_folder
 from .label_preview import choose_columns
 from .state import State
@@ -33,7 +33,9 @@ def try_demo(state: State) -> None:
     """Make a new project and fill it with the synthetic demo sounds."""
 
     def fill() -> None:
-        state.work("import", add_demo, lambda report: _show_report(state, report), "Making the synthetic demo")
+        state.work(
+            state.import_lane, add_demo, lambda report: _show_report(state, report), "Making the synthetic demo"
+        )
 
     state.new_project("Synthetic demo", fill)
 
@@ -49,12 +51,12 @@ def finish_copies(state: State) -> None:
             message = "Some long recordings could not be read through or copied. Any with tokens stay linked."
             state.tell(message, problems, problem=True)
 
-    if state.project and unsettled(state.project):
-        state.work("copy", settle, show_problems, "Copying audio", replace=False)
+    if state.project and unfinished_recordings(state.project):
+        state.work(state.copy_lane, finish_recordings, show_problems, "Copying audio", replace=False)
 
 
 def _open_model_on_live_page(state: State, path: Path) -> None:
-    state.open_model(path)
+    state.current_model.open(path)
     state.page_wanted.emit("Live")
 
 
@@ -69,7 +71,7 @@ def _project_name(paths: Sequence[Path]) -> str:
 def _import_paths(state: State, window: QWidget, paths: Sequence[Path]) -> None:
     """Find the sounds and labels in `paths`, let the operator preview the label files, and then import them."""
     link = bool(state.preferences.value("link", False, bool))
-    shown_recording = state.shown
+    shown_recording = state.shown_recording.value
 
     def find_sounds(project: Project, columns: dict[Path, str]) -> Gathered:
         return gather(paths, column=columns, known=project.contents.recording_list(), shown=shown_recording)
@@ -83,12 +85,14 @@ def _import_paths(state: State, window: QWidget, paths: Sequence[Path]) -> None:
         def add_sounds(project: Project, progress: Progress) -> ImportReport:
             # The label files must be read again if the operator chose other columns.
             gathered = find_sounds(project, columns) if columns else found
-            return admit(project, gathered, link, progress)
+            return import_gathered(project, gathered, link, progress, skip_bad=True)
 
-        state.work("import", add_sounds, lambda report: _show_report(state, report), "Importing", replace=False)
+        state.work(
+            state.import_lane, add_sounds, lambda report: _show_report(state, report), "Importing", replace=False
+        )
 
     state.work(
-        "import",
+        state.import_lane,
         lambda project, _: find_sounds(project, {}),
         preview_and_import,
         "Looking for sounds",
@@ -114,6 +118,7 @@ def _show_report(state: State, report: ImportReport) -> None:
     """Say what was imported, select the first new token on the Label page, and start any copying that remains."""
     state.tell(report.summary(), report.problems + report.notes, problem=bool(report.problems))
     state.page_wanted.emit("Label")
-    if report.tokens:
-        state.select(report.tokens[:1])
+    new_ids = report.tokens or report.proposals
+    if new_ids:
+        state.select(new_ids[:1])
     finish_copies(state)

@@ -10,6 +10,7 @@ from ..core.common.words import counted, listed
 from ..core.project.formats.entry import Entry, Labels
 from ..core.project.formats.labels import read_labels
 from . import dialogs
+from .jobs import Lane
 from .state import State
 from .widgets.controls import Choice, panel, text
 from .widgets.settings_form import form_layout
@@ -34,9 +35,11 @@ def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) 
         table.set_rows(labels.entries)
         summary.setText(_summary(labels))
 
+    lane = Lane(state.jobs, "label preview")
+
     def read_chosen_column() -> None:
         column = choice.value
-        state.jobs.run("label preview", lambda _: read_labels(path, column), show_labels)
+        lane.run(lambda _: read_labels(path, column), show_labels)
 
     choice.currentIndexChanged.connect(read_chosen_column)
     show_labels(previewed)
@@ -50,7 +53,7 @@ def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) 
     widgets += [summary, table]
 
     accepted = dialogs.ask(parent, "Import labels", widgets, action="Import")
-    state.jobs.cancel("label preview")
+    lane.cancel()
     if not accepted:
         return None
     if choice.value == previewed.column:

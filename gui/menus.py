@@ -60,7 +60,8 @@ def _fill_file_menu(menu: QMenu, window: QMainWindow, state: State, commands: Co
             _disable_because(action, "" if state.project else "No project is open")
         _disable_because(save, "" if state.model else "Train a model first")
 
-    state.model_changed.connect(update_enabled)  # it is also emitted whenever a project opens or closes
+    state.project_changed.connect(update_enabled)
+    state.current_model.changed.connect(update_enabled)
     update_enabled()
 
 
@@ -121,7 +122,7 @@ def _fill_output_menu(menu: QMenu, state: State) -> None:
         offer(menu, [_DEFAULT_OUTPUT, *names], chosen, choose_device)
 
     def look_for_devices() -> None:
-        state.jobs.run("devices", lambda _: _output_names(), show_devices, replace=False)
+        state.playback.device_lane.run(lambda _: _output_names(), show_devices, replace=False)
 
     show_devices([])
     menu.aboutToShow.connect(look_for_devices)

@@ -9,9 +9,8 @@ from ..core.audio.devices import find_device
 from ..core.audio.player import Player, Voice
 from ..core.common.errors import EarmarkError
 from ..core.common.progress import Progress
-from .jobs import JobRunner
+from .jobs import JobRunner, Lane
 
-LANE = "sound"
 _POSITION_INTERVAL_MS = 25  # how often `moved` is emitted
 _IDLE_MS = 20_000  # the output device is closed after this long without playing
 
@@ -26,6 +25,9 @@ class Playback(QObject):
     def __init__(self, jobs: JobRunner) -> None:
         super().__init__()
         self._jobs = jobs
+        self._lane = Lane(jobs, "sound", outlives_project=True)
+        self.device_lane = Lane(jobs, "devices", outlives_project=True)
+        """For listing and finding devices, which PortAudio must do on one thread at a time."""
         self._player = Player()
         self._chosen_device = ""
         self.voice: Voice | None = None
@@ -49,8 +51,7 @@ class Playback(QObject):
         """Choose an output device, or the default one, and check that it exists without opening it."""
         self._chosen_device = name
         self.close()
-        self._jobs.run(
-            "devices",
+        self.device_lane.run(
             lambda _: find_device("output", name).name,
             self._device_found,
             failed=self._device_missing,
@@ -76,7 +77,7 @@ class Playback(QObject):
         self.stop()
         self._idle_timer.stop()
         self.subject = subject
-        self._jobs.run(LANE, start, self._started, self._failed)
+        self._lane.run(start, self._started, self._failed)
 
     def set_loop(self, loop: bool) -> None:
         """Turn looping on or off, for the present sound and for later ones."""
@@ -88,7 +89,7 @@ class Playback(QObject):
         """Stop playing. The device stays open for a while."""
         if not self.playing:
             return
-        self._jobs.cancel(LANE)
+        self._lane.cancel()
         self._player.stop()
         self._position_timer.stop()
         self._idle_timer.start()
@@ -100,7 +101,7 @@ class Playback(QObject):
         """Stop playing and release the device. The next `play` opens it again."""
         self.stop()
         self._idle_timer.stop()
-        self._jobs.run(LANE, lambda _: self._player.close())
+        self._lane.run(lambda _: self._player.close())
 
     def _started(self, voice: Voice) -> None:
         self.voice = voice

@@ -1,6 +1,5 @@
 """The process around the window: its log, its threads and its exit."""
 
-import gc
 import logging
 import os
 import signal
@@ -14,10 +13,9 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from ..core.evaluation.warm_up import warm_up
 from .collector import collect_on_this_thread
 from .importing import open_or_import
-from .state import EDITS, State
+from .state import State
 from .theme import theme
 from .window import Window
 
@@ -40,12 +38,6 @@ def make_window(preferences: QSettings) -> Window:
     return window
 
 
-def settle_memory(state: State) -> None:
-    """Load the numba kernels in the background, and exempt everything loaded so far from garbage collection."""
-    gc.freeze()
-    state.jobs.run("warm-up", warm_up, lambda _: gc.freeze())
-
-
 def run_window(path: Path | None) -> None:
     """Run the window until it closes, and then end the process. `path`, if given, is opened or imported."""
     application = QApplication(sys.argv[:1])
@@ -59,7 +51,7 @@ def run_window(path: Path | None) -> None:
 
     if path:
         open_or_import(state, window, [path])
-    QTimer.singleShot(_WARM_UP_DELAY_MS, lambda: settle_memory(state))
+    QTimer.singleShot(_WARM_UP_DELAY_MS, window.warm_up)
     exit_code = application.exec()
     _wait_for_jobs(state)
     state.preferences.sync()
@@ -70,7 +62,7 @@ def _wait_for_jobs(state: State) -> None:
     """Give all jobs a second to end, and go on waiting for as long as edits are still being written."""
     while True:
         all_ended = state.jobs.join(seconds=1)
-        if all_ended or not state.jobs.is_working(EDITS):
+        if all_ended or not state.is_saving:
             return
 
 

@@ -1,5 +1,6 @@
 """The main window: the navigation rail, the pages and the status bar."""
 
+import gc
 import logging
 import traceback
 from pathlib import Path
@@ -9,10 +10,11 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QStackedWidget, QWidget
 
 from ..core.common.errors import EarmarkError
+from ..core.evaluation.warm_up import warm_up
 from ..core.methods.model import Model
-from .coach import Coach
 from .commands import Commands
 from .importing import finish_copies, open_or_import
+from .jobs import Lane
 from .menus import build_menus
 from .pages.analyse.page import AnalysePage
 from .pages.label.page import LabelPage
@@ -38,7 +40,7 @@ class Window(QMainWindow):
         super().__init__()
         self.state = state
         commands = Commands(state, self)
-        self.coach = Coach(state)
+        self._warm_up_lane = Lane(state.jobs, "warm-up", outlives_project=True)
         self.pages: dict[str, Page] = {page_class.title: page_class(state, commands) for page_class in PAGES}
         self.tabs: dict[str, Tool] = {}
         for number, page in enumerate(self.pages.values(), start=1):
@@ -59,9 +61,8 @@ class Window(QMainWindow):
         state.told.connect(self.banner.tell)
         state.page_wanted.connect(self.show_page)
         state.jobs.failed.connect(self.show_error)
-        state.jobs.changed.connect(state.refresh)  # a job cancelled at its very end may have committed
         state.project_changed.connect(self._project_changed)
-        state.model_changed.connect(self._show_status)
+        state.current_model.changed.connect(self._show_status)
         state.playback.device_changed.connect(self._show_status)
         self._project_changed()
         self._show_status()
@@ -75,6 +76,11 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(self.pages[title])
         self.tabs[title].setChecked(True)
         self.pages[title].setFocus()
+
+    def warm_up(self) -> None:
+        """Load the numba kernels in the background, and exempt everything loaded so far from garbage collection."""
+        gc.freeze()
+        self._warm_up_lane.run(warm_up, lambda _: gc.freeze())
 
     def show_error(self, error: BaseException) -> None:
         """Show an error in the banner. Any but an `EarmarkError` is a bug, and is also logged with its traceback."""
@@ -159,7 +165,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.state.close_project()
         self.state.playback.close()
-        self.state.jobs.cancel("warm-up")
+        self._warm_up_lane.cancel()
         event.accept()
 
 

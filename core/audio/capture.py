@@ -182,4 +182,4 @@ class FileInput:
         return block
 
     def close(self) -> None:
-        self._file.__exit__()
+        self._file.close()

@@ -1,5 +1,6 @@
 """One channel of sound in memory. Samples always travel with their rate."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,29 @@ import soxr
 
 from ..common.errors import EarmarkError
 
+DITHER_DB = 66
+"""Samples at a clip's ends that are this far below its peak are dithered padding, not sound."""
+
 
 @dataclass(frozen=True, eq=False)
 class Clip:
+    """One channel of sound.
+
+    Parameters
+    ----------
+    samples : ndarray, shape (frames,)
+        With full scale at ±1. They are stored as float32.
+    rate : int
+        The sample rate in Hz.
+
+    Examples
+    --------
+    >>> clip = em.Clip(np.ones(8_000), 16_000)
+    >>> clip.duration, len(clip.resampled(8_000).samples)
+    (0.5, 4000)
+    """
+
     samples: np.ndarray
-    """One dimension, float32, with full scale at ±1."""
     rate: int
 
     def __post_init__(self) -> None:
@@ -22,27 +41,37 @@ class Clip:
 
     @property
     def duration(self) -> float:
+        """The length in seconds."""
         return len(self.samples) / self.rate
 
     def resampled(self, rate: int) -> "Clip":
+        """Return the same sound at another sample rate, in Hz."""
         if rate == self.rate:
             return self
+        samples = self.samples
         # A few samples at a high rate would otherwise become none.
-        missing = -(-self.rate // rate) - len(self.samples)
-        samples = np.pad(self.samples, (0, missing)) if missing > 0 else self.samples
+        least_samples = math.ceil(self.rate / rate)
+        if len(samples) < least_samples:
+            samples = np.pad(samples, (0, least_samples - len(samples)))
         return Clip(soxr.resample(samples, self.rate, rate), rate)
 
     def without_padding(self, below_peak_db: float = np.inf) -> "Clip":
-        """The clip less the digital silence at its ends, and any dither that is this far below its peak."""
-        sizes = np.abs(self.samples)
-        sounding = sizes > sizes.max(initial=0) * 10 ** (-below_peak_db / 20)
-        if not sounding.any():
+        """Return the clip without the samples at its ends that are zero, or `below_peak_db` under its peak."""
+        magnitudes = np.abs(self.samples)
+        is_sounding = magnitudes > magnitudes.max(initial=0) * 10 ** (-below_peak_db / 20)
+        if not is_sounding.any():
             raise EarmarkError("is digital silence: every sample is zero")
-        return Clip(self.samples[sounding.argmax() : len(sounding) - sounding[::-1].argmax()], self.rate)
+        start = is_sounding.argmax()
+        stop = len(is_sounding) - is_sounding[::-1].argmax()
+        return Clip(self.samples[start:stop], self.rate)
 
 
 def strongest_channel(frames: np.ndarray) -> int:
-    """The column with most power about its mean. Averaging would cancel channels in opposite phase."""
+    """Return the column of (frames, channels) that has the most power about its mean.
+
+    One channel is chosen because averaging would cancel channels that are in opposite phase.
+    """
     if frames.shape[1] == 1 or len(frames) == 0:
         return 0
-    return int(np.argmax([frames[:, channel].var() for channel in range(frames.shape[1])]))
+    powers = [frames[:, channel].var() for channel in range(frames.shape[1])]
+    return int(np.argmax(powers))

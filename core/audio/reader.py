@@ -1,4 +1,4 @@
-"""Reading audio files. Errors give the cause; the caller knows best what to call the file."""
+"""Reading audio files. `AudioFile`'s errors give only the cause, and its caller adds the file's name."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,60 +16,109 @@ AUDIO_SUFFIXES = frozenset(
     ".wav .wave .bwf .w64 .rf64 .aif .aiff .aifc .au .snd .caf .flac .ogg .oga .opus .mp3 .m4a .aac "
     ".mp4 .mov .mkv .webm .3gp .wma".split()
 )
-_BLOCK_SAMPLES = 1 << 20
-_LOUDEST = 1e12  # float files may hold 32-bit integer values, but squares must stay finite
+_BLOCK_SAMPLES = 1 << 20  # over all channels
+_LARGEST_SAMPLE = 1e12  # float files may hold 32-bit integer values, but squares must stay finite
+_MOST_FRAMES = 1 << 48  # a header that claims more was never filled in
 
 
 class AudioFile:
-    """An open file, read as float32 arrays of shape (frames, channels). Not for sharing between threads."""
+    """An open file, read as float32 arrays shaped (frames, channels). Threads must not share one."""
 
     def __init__(self, path: Path) -> None:
         if path.stat().st_size == 0:
             raise EarmarkError("is empty")
-        self._decoder = decoder = open_decoder(path)
-        self.rate, self.channels, self.frames = decoder.rate, decoder.channels, decoder.frames
-        self.comment, self.repair, self.lossless = decoder.comment, decoder.repair, decoder.lossless
-        if fault := self._fault():
-            decoder.close()
-            raise EarmarkError(fault)
+        self._decoder = open_decoder(path)
+        self.rate = self._decoder.rate
+        self.channels = self._decoder.channels
+        self.frames = self._decoder.frames
+        self.comment = self._decoder.comment
+        self.repair = self._decoder.repair
+        self.lossless = self._decoder.lossless
+        try:
+            self._check_header()
+        except EarmarkError:
+            self._decoder.close()
+            raise
 
-    def _fault(self) -> str:
+    def _check_header(self) -> None:
         if self.frames == 0:
-            return "holds no audio"
-        if self.frames > 1 << 48:
-            return "is cut short: its length was never written"
-        if not limits.LOWEST_RATE <= self.rate <= limits.HIGHEST_RATE:
-            return f"its rate of {self.rate:,} Hz is outside {limits.LOWEST_RATE:,} to {limits.HIGHEST_RATE:,} Hz"
+            raise EarmarkError("holds no audio")
+        if self.frames > _MOST_FRAMES:
+            raise EarmarkError("is cut short: its length was never written")
+        require_usable_rate(self.rate)
         if self.channels > limits.CHANNELS:
-            return f"has {self.channels} channels; the limit is {limits.CHANNELS}"
-        return ""
+            raise EarmarkError(f"has {self.channels} channels; the limit is {limits.CHANNELS}")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._decoder.close()
 
     def blocks(self, start: int = 0, stop: int | None = None, size: int = 0) -> Iterator[np.ndarray]:
-        """Successive blocks of at most `size` frames."""
+        """Yield frames `start` to `stop` in blocks of at most `size` frames."""
         stop = self.frames if stop is None else min(stop, self.frames)
-        for block in self._decoder.blocks(min(start, stop), stop, size or _BLOCK_SAMPLES // self.channels):
-            if not -_LOUDEST < block.min() <= block.max() < _LOUDEST:
-                first = start + int((~(np.abs(block) < _LOUDEST)).any(axis=1).argmax())
-                raise EarmarkError(f"has NaN or infinite samples, the first at {first / self.rate:.3f} s")
-            start += len(block)
+        size = size or _BLOCK_SAMPLES // self.channels
+        position = min(start, stop)
+        for block in self._decoder.blocks(position, stop, size):
+            require_finite(block, self.rate, position)
+            position += len(block)
             yield block
 
     def read(self, start: int = 0, stop: int | None = None) -> np.ndarray:
+        """Return frames `start` to `stop` as one array."""
         stop = self.frames if stop is None else min(stop, self.frames)
         if (stop - start) * self.channels > limits.TOKEN_SAMPLES:
             raise EarmarkError(f"is too long to take as one sound (over {limits.TOKEN_SAMPLES:,} samples)")
-        blocks = list(self.blocks(start, stop)) or [np.empty((0, self.channels), np.float32)]
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+        blocks = list(self.blocks(start, stop))
+        if not blocks:
+            return np.empty((0, self.channels), np.float32)
+        if len(blocks) == 1:
+            return blocks[0]
+        return np.concatenate(blocks)
+
+
+def require_usable_rate(rate: float) -> None:
+    if not limits.LOWEST_RATE <= rate <= limits.HIGHEST_RATE:
+        allowed = f"{limits.LOWEST_RATE:,} to {limits.HIGHEST_RATE:,} Hz"
+        raise EarmarkError(f"its rate of {rate:,} Hz is outside {allowed}")
+
+
+def require_finite(block: np.ndarray, rate: int, first_frame: int = 0) -> None:
+    """Refuse a block of (frames, channels) with NaN or infinite samples, and say when the first one comes."""
+    if block.min() > -_LARGEST_SAMPLE and block.max() < _LARGEST_SAMPLE:
+        return
+    frame_is_good = (np.abs(block) < _LARGEST_SAMPLE).all(axis=1)
+    first_bad = first_frame + int(frame_is_good.argmin())
+    raise EarmarkError(f"has NaN or infinite samples, the first at {first_bad / rate:.3f} s")
 
 
 def read_clip(path: Path | str) -> Clip:
-    """The strongest channel of a whole file."""
+    """Read a whole audio file as one sound. Of several channels, the strongest is taken.
+
+    Parameters
+    ----------
+    path : str or Path
+        An audio file of at most 600 s.
+
+    Returns
+    -------
+    Clip
+        At the file's own sample rate.
+
+    Raises
+    ------
+    EarmarkError
+        If the file is missing, damaged or too long.
+
+    Examples
+    --------
+    >>> em.read_clip("door.wav").rate
+    22050
+    """
     with naming(readable(path)), AudioFile(Path(path)) as file:
         if file.frames / file.rate > limits.TOKEN_SECONDS:
             raise EarmarkError(

@@ -7,10 +7,10 @@ from ..common.progress import Progress
 from .console import say
 
 if TYPE_CHECKING:
-    from ..project.sources import Source
+    from ..dataset.dataset import Dataset
 
 
-def load_with_notes(path: Path, problems: list[str], progress: Progress) -> "Source":
+def load_with_notes(path: Path, problems: list[str], progress: Progress) -> "Dataset":
     """Load a source, print its notes, and add the inputs that it skipped to `problems`."""
     from ..project.sources import load_source
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 from typer import Argument, Option
 
 from ..common.errors import UsageError
-from ..methods.registry import DEFAULT_METHOD, METHODS, make_method, method_type
+from ..methods.registry import DEFAULT_METHOD, METHODS, make_method, recipe_of
 from .console import print_table, progress_bar, reporting_skipped, say
 from .loading import load_with_notes
 from .options import (
@@ -59,14 +59,14 @@ def evaluate(
             if test:
                 test_tokens = load_with_notes(test, problems, progress.part(0.15, 0.2)).tokens
             run = evaluate_method(
-                data.tokens,
+                data,
                 chosen_method,
                 split=split,
                 test=test_tokens,
                 seed=seed,
-                cache=data.cache,
                 progress=progress.part(0.2, 1),
                 snr=snr,
+                skip_bad=True,
             )
         problems += run.problems
         say(*run.notes)
@@ -133,9 +133,8 @@ def train(
     with reporting_skipped() as problems:
         with progress_bar() as progress:
             data = load_with_notes(source, problems, progress.part(0, 0.2))
-            model = train_model(
-                data.tokens, chosen_method, cache=data.cache, problems=problems, progress=progress.part(0.2, 1)
-            )
+            model = train_model(data, chosen_method, skip_bad=True, progress=progress.part(0.2, 1))
+        problems += model.problems
         audio_paths = {token.recording.path for token in data.tokens}
         refuse_input(output, [source, *audio_paths])
         save_model(model, output, overwrite)
@@ -179,19 +178,19 @@ def _print_methods() -> None:
     """Print each method's name and summary."""
     for name in METHODS:
         heading = f"{name} (default)" if name == DEFAULT_METHOD else name
-        _print_entry(heading, method_type(name).summary)
+        _print_entry(heading, recipe_of(name).summary)
 
 
 def _print_settings(method_name: str) -> None:
     """Print a method's settings, with their defaults and allowed values, and then its presets."""
-    method_class = method_type(method_name)
-    for name, field in method_class.settings_type.model_fields.items():
+    settings = make_method(method_name).settings
+    for name, field in type(settings).model_fields.items():
         heading = f"{name}={field.default}"
         allowed = _allowed_values(field)
         if allowed:
             heading += f"  ({allowed})"
         _print_entry(heading, field.description)
-    for preset, values in method_class.presets.items():
+    for preset, values in recipe_of(method_name).presets.items():
         assignments = " ".join(f"{name}={value}" for name, value in values.items())
         _print_entry(f"preset={preset}", assignments)
 

@@ -35,7 +35,9 @@ def import_(
 
     with Project(project, create=True) as opened, reporting_skipped() as problems:
         with progress_bar() as progress:
-            report = import_paths(opened, paths, link=link, progress=progress, labels=labels or [], column=column)
+            report = import_paths(
+                opened, paths, link=link, progress=progress, labels=labels or [], column=column, skip_bad=True
+            )
         problems += report.problems
         say(*report.notes, report.summary())
 
@@ -54,6 +56,6 @@ def export(
 
     with Project(project, read_only=True) as opened, reporting_skipped() as problems:
         with progress_bar() as progress:
-            report = export_project(opened, kind, output, overwrite=overwrite, progress=progress)
+            report = export_project(opened, kind, output, overwrite=overwrite, progress=progress, skip_bad=True)
         problems += report.problems
         say(*report.notes, f"Wrote {counted(len(report.files), 'file')} to {output}.")

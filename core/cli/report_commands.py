@@ -25,8 +25,8 @@ from .options import (
 )
 
 if TYPE_CHECKING:
+    from ..dataset.dataset import Dataset
     from ..evaluation.reports.parts import Part, Report
-    from ..project.sources import Source
 
 _LOADING_SHARE = 0.05  # of the progress bar
 
@@ -41,8 +41,10 @@ def study(
     """Repeat a paper's experiments; writes report.html and CSV tables."""
     from ..evaluation.studies.registry import run_study
 
-    def experiment(data: "Source", problems: list[str], progress: Progress) -> "Report":
-        return run_study(name, data.tokens, seed=seed, cache=data.cache, problems=problems, progress=progress)
+    def experiment(data: "Dataset", problems: list[str], progress: Progress) -> "Report":
+        report = run_study(name, data, seed=seed, progress=progress, skip_bad=True)
+        problems += report.problems
+        return report
 
     _run_experiment(experiment, source, output, overwrite, printed_parts=1)
 
@@ -58,8 +60,8 @@ def compare(
     from ..evaluation.compare import compare_methods
     from ..evaluation.reports.of_runs import comparison_report
 
-    def experiment(data: "Source", problems: list[str], progress: Progress) -> "Report":
-        runs = list(compare_methods(data.tokens, split=split, seed=seed, cache=data.cache, progress=progress))
+    def experiment(data: "Dataset", problems: list[str], progress: Progress) -> "Report":
+        runs = list(compare_methods(data, split=split, seed=seed, progress=progress, skip_bad=True))
         problems += runs[0].problems
         return comparison_report(runs)
 
@@ -84,10 +86,8 @@ def sweep(
     if len(values) < len(over):
         raise UsageError("give each setting one --over, with all of its values")
 
-    def experiment(data: "Source", problems: list[str], progress: Progress) -> "Report":
-        report, winner = sweep_settings(
-            data.tokens, chosen_method, values, seed=seed, cache=data.cache, progress=progress
-        )
+    def experiment(data: "Dataset", problems: list[str], progress: Progress) -> "Report":
+        report, winner = sweep_settings(data, chosen_method, values, seed=seed, progress=progress, skip_bad=True)
         problems += winner.problems
         return report
 
@@ -95,7 +95,7 @@ def sweep(
 
 
 def _run_experiment(
-    experiment: Callable[["Source", list[str], Progress], "Report"],
+    experiment: Callable[["Dataset", list[str], Progress], "Report"],
     source: Path,
     output: Path | None,
     overwrite: bool,

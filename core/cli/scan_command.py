@@ -31,7 +31,7 @@ def scan(
     score: Annotated[bool, Option("--score", help="Compare with the label files beside the audio.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find sounds; writes CSV: file,start,end,label,best,confidence.
+    """Find sounds; writes CSV: file,start,end,label,best,confidence,channel.
 
     --set takes the detector's sensitivity, low, high, shortest, longest and gap.
     """
@@ -44,11 +44,11 @@ def scan(
     from ..dsp.detector import DetectorSettings
     from ..methods.model_file import load_model
     from ..project.folders import expand_folders
-    from ..stream.review import export_finds
+    from ..stream.after_scan import export_finds
     from ..stream.scan import scan as scan_files
 
     loaded_model = load_model(model) if model else None
-    detector = loaded_model.listening.detector if loaded_model else DetectorSettings()
+    detector = loaded_model.stream_settings.detector if loaded_model else DetectorSettings()
     detector = detector.changed(**parse_assignments(settings))
     if loaded_model:
         _say_cautions(loaded_model, continuous)
@@ -62,15 +62,16 @@ def scan(
         files = expand_folders(paths, problems)
         refuse_input(output, [*files, model])
         with progress_bar() as progress:
-            scans = scan_files(
+            scanning = scan_files(
                 files,
                 loaded_model,
-                problems=problems,
+                skip_bad=True,
                 progress=progress,
                 settings=detector,
                 continuous=continuous,
                 journal=journal,
             )
+            scans: Iterable[Scanned] = scanning
             if loaded_model:
                 scans = _warn_of_low_rates(scans, loaded_model.method.rate)
             if score:
@@ -80,6 +81,7 @@ def scan(
                 problems += report.problems
             else:
                 _print_csv(scans)
+        problems += scanning.problems
         journal.close()
         if journal_file:
             journal_file.unlink(missing_ok=True)
@@ -90,7 +92,7 @@ def scan(
 def _say_cautions(model: "Model", continuous: bool) -> None:
     """Print the model's own cautions, and suggest --continuous if it would suit the model."""
     say(*model.cautions())
-    if model.listening.steady and not continuous:
+    if model.stream_settings.steady and not continuous:
         say("This model's sounds are steady: --continuous may suit them better.")
 
 
@@ -118,23 +120,20 @@ def _copy_into(kept: list["Scanned"], scans: Iterable["Scanned"]) -> Iterator["S
 def _print_csv(scans: Iterable["Scanned"]) -> None:
     """Print the header, and then each file's rows as soon as that file has been scanned."""
     from ..project.formats.tables import csv_text
-    from ..stream.scan import COLUMNS
+    from ..stream.after_scan import CSV_HEADER, csv_rows
 
-    print(csv_text([COLUMNS]), end="")
+    print(csv_text([CSV_HEADER]), end="")
     for scanned in scans:
-        print(csv_text(scanned.rows()), end="", flush=True)
+        print(csv_text(csv_rows(scanned)), end="", flush=True)
 
 
 def _say_score(scans: list["Scanned"], by_class: bool, problems: list[str]) -> None:
     """Print how well the scans agree with the label files beside their recordings."""
-    from ..evaluation.events import score_events
-    from ..stream.review import reference_tokens
+    from ..methods.finder.matching import score_events
+    from ..stream.after_scan import compare_with_labels
 
-    labelled_scans = reference_tokens(scans, None, problems)
-    if not labelled_scans:
+    comparisons = compare_with_labels(scans, None, problems)
+    if comparisons:
+        say(score_events(comparisons, by_class).summary())
+    else:
         say("No recording has a label file beside it, so there is nothing to score.")
-        return
-    recordings = (
-        (scanned.recording.duration, true_tokens, scanned.tokens()) for scanned, true_tokens in labelled_scans
-    )
-    say(score_events(recordings, by_class).summary())

@@ -94,9 +94,8 @@ def _train_codebook(source: Path, settings: "VocoderSettings", input_file: Path,
 
     with progress_bar() as progress:
         data = load_with_notes(source, problems, progress.part(0, 0.3))
-        books_by_size = train_books(
-            data.tokens, settings, cache=data.cache, problems=problems, progress=progress.part(0.3, 1)
-        )
+        books_by_size = train_books(data, settings, skip_bad=True, progress=progress.part(0.3, 1))
+    problems += books_by_size[-1].problems
     training_files = {token.recording.path for token in data.tokens}
     if input_file.exists() and any(path.exists() and input_file.samefile(path) for path in training_files):
         say(f"{input_file} is among the sounds that trained the codebook.")

@@ -14,6 +14,13 @@ _UNSAFE_CHARACTER = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _WINDOWS_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
+def as_paths(paths: Path | str | Iterable[Path | str]) -> list[Path]:
+    """Return one path, or several, as a list. A string is one path, and not a sequence of letters."""
+    if isinstance(paths, str | os.PathLike):
+        return [Path(paths)]
+    return [Path(path) for path in paths]
+
+
 def refuse_existing(path: Path) -> None:
     """Raise `EarmarkError` if the path exists."""
     with naming(path):

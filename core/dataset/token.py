@@ -1,4 +1,4 @@
-"""A token: one sound, as a span of one channel of a recording."""
+"""A token: one sound that the operator has accepted, as a span of one channel of a recording."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -9,66 +9,113 @@ import numpy as np
 from ..audio.clip import Clip, strongest_channel
 from ..common import limits
 from ..common.errors import EarmarkError
+from ..dsp.event import Event
 from .recording import Recording
 
-Status = Literal["", "unheard", "background", "proposed"]
+Origin = Literal["ear", "imported", "unheard"]
 
 
 class Token(NamedTuple):
+    """One sound in a recording. It holds what the operator decided, and nothing of what a model thinks.
+
+    Attributes
+    ----------
+    recording : Recording
+        The audio that it lies in.
+    start, end : float
+        Seconds into the recording.
+    label : str
+        Its class, or an empty string if it has none.
+    channel : int or None
+        Counted from 0. None means whichever is strongest within the span.
+    low, high : float or None
+        The band of the sound in Hz, if it was given one.
+    group : str
+        Tokens of one group stay on one side of a split. Empty means that the recording is the group.
+    fold : str
+        The part of a ready-made split in which it is tested.
+    note : str
+        Any text.
+    origin : {"ear", "imported", "unheard"}
+        How it got its label: from the operator, from a file, or from a model's guess that was accepted without
+        being heard. An unheard token is trained on, but never tested on.
+    is_background : bool
+        Whether it was marked as sound of no class.
+    is_instant : bool
+        Whether its source gave only a time. That time is its start.
+    source : str
+        The file that it came from, if that file was a duplicate of its recording under another name.
+    id : int
+        Its number in a project, or 0 outside one.
+
+    Examples
+    --------
+    >>> token = em.load("sounds").tokens[0]
+    >>> token.label, token.origin, token.clip().rate
+    ('door', 'imported', 22050)
+    """
+
     recording: Recording
     start: float
     end: float
-    """Seconds into the recording."""
     label: str = ""
     channel: int | None = None
-    """Counted from 0. None is whichever is strongest within the span."""
     low: float | None = None
     high: float | None = None
-    """The band of the sound in Hz, if the operator gave one."""
     group: str = ""
-    """Empty for the default group, which is the recording."""
     fold: str = ""
     note: str = ""
-    status: Status = ""
-    """unheard: labelled in bulk, so trained on but never tested. proposed: a span not yet accepted."""
-    proposal: str = ""
-    confidence: float | None = None
-    """The class that a model or a take suggested, and the model's confidence in it."""
+    origin: Origin = "ear"
+    is_background: bool = False
+    is_instant: bool = False
     source: str = ""
-    """The file that it came from, where that is a duplicate of its recording under another name."""
     id: int = 0
 
     @property
     def duration(self) -> float:
+        """The length in seconds."""
         return self.end - self.start
 
     @property
     def span(self) -> tuple[int, int]:
-        """The first frame, and one past the last. Never empty."""
+        """The first frame, and one past the last. It holds at least one frame."""
         recording = self.recording
         first = min(round(self.start * recording.rate), recording.frames - 1)
-        return first, min(max(round(self.end * recording.rate), first + 1), recording.frames)
+        stop = max(round(self.end * recording.rate), first + 1)
+        return first, min(stop, recording.frames)
+
+    @property
+    def is_whole_recording(self) -> bool:
+        return self.span == (0, self.recording.frames)
 
     @property
     def name(self) -> str:
+        """The file's name, with the start time unless the token is the whole file."""
         file = self.source or self.recording.name
-        return file if self.span == (0, self.recording.frames) else f"{file} at {self.start:.3f} s"
+        return file if self.is_whole_recording else f"{file} at {self.start:.3f} s"
 
     @property
     def audio_key(self) -> str:
-        """Equal for tokens that hold the same samples."""
+        """A text that is equal for tokens that hold the same samples."""
         return f"{self.recording.digest} {self.span} {self.channel}"
 
     @property
     def is_testable(self) -> bool:
-        return bool(self.label) and self.status != "unheard"
+        """Whether its label can be trusted as the truth in a test."""
+        return bool(self.label) and self.origin != "unheard"
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether it has a class or is marked as background. Only such tokens are trained on."""
+        return bool(self.label) or self.is_background
 
     def require_short(self) -> None:
+        """Refuse a token that is too long to be read into memory."""
         if self.duration > limits.TOKEN_SECONDS:
             raise EarmarkError(f"{self.name}: is longer than the {limits.TOKEN_SECONDS} s that a token may last")
 
     def frames(self) -> np.ndarray:
-        """Every channel of the span."""
+        """Read every channel of the span, shaped (frames, channels)."""
         self.require_short()
         frames = self.recording.read(*self.span)
         if len(frames) == 0:
@@ -76,29 +123,46 @@ class Token(NamedTuple):
         return frames
 
     def clip(self) -> Clip:
+        """Read the token's own channel."""
         frames = self.frames()
         channel = strongest_channel(frames) if self.channel is None else self.channel
         return Clip(frames[:, channel], self.recording.rate)
 
 
+def token_at(recording: Recording, event: Event) -> Token:
+    """Return an unlabelled token with an event's span, channel and band."""
+    channel = event.channel if recording.channels > 1 else None
+    return Token(recording, event.start, event.end, channel=channel, low=event.low, high=event.high)
+
+
 def fitted_band(low: float | None, high: float | None, rate: int) -> tuple[float, float] | tuple[None, None]:
-    """A band cut to the spectrum. The whole of it is no band, and a negative edge is no edge."""
+    """Cut a band to the range from 0 to half the rate. A missing or negative edge means that end of the range.
+
+    Returns (None, None) if what is left is empty or is the whole range.
+    """
+    nyquist = rate / 2
     low = max(float(low or 0), 0.0)
-    high = min(float(high), rate / 2) if high is not None and high > 0 else rate / 2
-    return (low, high) if low < high and (low, high) != (0, rate / 2) else (None, None)
+    high = min(float(high), nyquist) if high is not None and high > 0 else nyquist
+    is_whole_range = low == 0 and high == nyquist
+    if low >= high or is_whole_range:
+        return None, None
+    return low, high
 
 
 def class_names(tokens: Iterable[Token]) -> tuple[str, ...]:
-    return tuple(sorted({token.label for token in tokens} - {""}))
+    """Return the labels that the tokens have, in alphabetical order."""
+    return tuple(sorted({token.label for token in tokens if token.label}))
 
 
 def by_label(tokens: Iterable[Token]) -> dict[str, list[Token]]:
-    found: dict[str, list[Token]] = {}
+    """Sort tokens into a list for each label. Unlabelled ones are under the empty string."""
+    lists: dict[str, list[Token]] = {}
     for token in tokens:
-        found.setdefault(token.label, []).append(token)
-    return found
+        lists.setdefault(token.label, []).append(token)
+    return lists
 
 
 def clean_label(text: str) -> str:
-    """One line in one Unicode form, so that names which look the same are the same."""
-    return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))
+    """Return text as one line in one Unicode form, so that names which look the same are the same."""
+    words = text.replace("\0", "").split()
+    return unicodedata.normalize("NFC", " ".join(words))

@@ -1,30 +1,43 @@
-"""The event detector: it cuts a stream into sounds, the same ones at any block size."""
+"""The detector: it finds any sound that stands out from the background, and needs no labels."""
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
-from numba import njit
 from pydantic import model_validator
 
-from ..audio.clip import Clip
+from ..audio.sound import Sound, as_clip
 from ..common.settings import Settings, setting
 from .activity import Activity, ActivityMeter
+from .event import Event
+from .segmenting import SegmentTracker
 
-_ATTACK_DB = 30.0  # an event starts at its first frame within this of its peak
-_DECAY_DB = 45.0  # and ends at its last frame within this
-_AUDIBLE = 0.25  # of the threshold: the contrast that extends an event, or leads up to one
-_LEAD_SECONDS = 1.0
-_RINGING_SECONDS = 0.25
-# A faint sound soon after a much louder one is a stray, such as the hand moving away.
-_SHADOW_DB = 26.0
-_SHADOW_FADES = 4.0  # dB a second
-_UNSHADOWED = 10.0  # times the threshold: a contrast at which no sound is faint
+# The contrast in dB that opens an event, at some sensitivities. Between them it is interpolated.
+_THRESHOLD_AT_SENSITIVITY = {0: 30, 25: 9, 50: 3, 100: 1}
 
 _HERTZ = {"unit": "Hz", "advanced": True, "least_means": "any"}
 _SECONDS = {"unit": "s", "advanced": True}
 
 
 class DetectorSettings(Settings):
+    """What the detector counts as an event.
+
+    Parameters
+    ----------
+    sensitivity : int
+        From 0 to 100. Higher finds fainter sounds, and more strays.
+    low, high : float
+        The band to watch, in Hz. 0 sets no limit.
+    shortest, longest : float
+        In seconds. Briefer events are dropped, and longer ones are cut into pieces.
+    gap : float
+        Sounds that are closer together than this many seconds are one event.
+
+    Examples
+    --------
+    >>> em.DetectorSettings(sensitivity=40, gap=0.1).gap
+    0.1
+    """
+
     sensitivity: int = setting(50, "Sensitivity", "Higher finds fainter sounds, and more strays.", 0, 100)
     low: float = setting(0.0, "Lowest", "Ignore what is below this frequency.", 0, 384_000, **_HERTZ)
     high: float = setting(0.0, "Highest", "Ignore what is above this frequency.", 0, 384_000, **_HERTZ)
@@ -43,120 +56,91 @@ class DetectorSettings(Settings):
     @property
     def threshold(self) -> float:
         """The contrast in dB that opens an event."""
-        return float(np.interp(self.sensitivity, [0, 25, 50, 100], [30, 9, 3, 1]))
-
-
-class Span(NamedTuple):
-    start: float
-    end: float
+        sensitivities = list(_THRESHOLD_AT_SENSITIVITY.keys())
+        thresholds = list(_THRESHOLD_AT_SENSITIVITY.values())
+        return float(np.interp(self.sensitivity, sensitivities, thresholds))
 
 
 class Segmenter:
-    """Turns activity into events. It is cheap, so a preview can run it again for each setting."""
+    """Turns measured activity into events. It is cheap, so a preview can run it again for each setting."""
 
     def __init__(self, settings: DetectorSettings, frame_seconds: float) -> None:
-        self.settings, self._frame_seconds = settings, frame_seconds
-        self._levels = np.empty(round(settings.longest / frame_seconds) + 3)
-        # The next frame; the open event's first, last loud and last frames; the start of a faint lead-in.
-        self._frames = np.array([0, -1, -1, -1, -1])
-        self._recent_peak = np.full(1, -300.0)
+        self.settings = settings
+        self._frame_seconds = frame_seconds
+        self._tracker = SegmentTracker(frame_seconds, settings.longest)
 
-    def push(self, activity: Activity, last: bool = False) -> list[Span]:
-        found = np.empty((len(activity.level) + 1, 2), np.int64)
-        limits = self.settings.threshold, self.settings.gap / self._frame_seconds, self._frame_seconds
-        count = _segment(*activity, *limits, last, self._levels, self._frames, self._recent_peak, found)
-        spans = (self._span(*frames) for frames in found[:count].tolist())
-        return [span for span in spans if span.end - span.start >= self.settings.shortest]
+    def push(self, activity: Activity, last: bool = False) -> list[Event]:
+        """Return the events that end within these frames. `last` says that the stream ends with them."""
+        segments = self._tracker.push(activity, self.settings.threshold, self.settings.gap, last)
+        events = [self._event(first_frame, last_frame) for first_frame, last_frame in segments]
+        return [event for event in events if event.duration >= self.settings.shortest]
 
     @property
-    def now(self) -> float:
-        """How much of the stream has been judged, in seconds."""
-        return float(self._frames[0] * self._frame_seconds)
+    def seconds_judged(self) -> float:
+        """How much of the stream has been judged so far."""
+        return self._tracker.frames_judged * self._frame_seconds
 
     @property
-    def open_event(self) -> Span | None:
-        """The event so far that has not ended yet."""
-        _, first, _, last, _ = self._frames.tolist()
-        return self._span(*_trimmed(self._levels, first, last)) if first >= 0 else None
+    def open_event(self) -> Event | None:
+        """The event that has begun but not yet ended, as far as it goes."""
+        segment = self._tracker.open_segment
+        return self._event(*segment) if segment else None
 
-    def _span(self, first: int, last: int) -> Span:
-        return Span(max(first - 1, 0) * self._frame_seconds, (last + 1) * self._frame_seconds)
+    def _event(self, first_frame: int, last_frame: int) -> Event:
+        # A frame's window reaches one hop to each side of its centre.
+        start = max(first_frame - 1, 0) * self._frame_seconds
+        end = (last_frame + 1) * self._frame_seconds
+        return Event(start, end)
 
 
 class Detector:
+    """Cuts a stream into events. It finds the same ones whatever the size of the blocks."""
+
     def __init__(self, rate: int, settings: DetectorSettings) -> None:
         self._meter = ActivityMeter(rate, settings.low, settings.high)
         self.segmenter = Segmenter(settings, self._meter.frame_seconds)
-        self._rate, self._samples = rate, 0
+        self._rate = rate
+        self._frames_received = 0
 
-    def push(self, frames: np.ndarray, last: bool = False) -> list[Span]:
-        """The events that these (frames, channels) bring to an end. `last` says that the stream ends with them."""
-        self._samples += len(frames)
-        return cut_to(self.segmenter.push(self._meter.push(frames, last), last), self._samples / self._rate)
+    def push(self, frames: np.ndarray, last: bool = False) -> list[Event]:
+        """Return the events that end within this block, which is shaped (frames, channels).
 
-
-def cut_to(spans: list[Span], end: float) -> list[Span]:
-    return [Span(span.start, min(span.end, end)) for span in spans if span.start < end]
-
-
-def detect(clip: Clip, settings: DetectorSettings | None = None) -> list[Span]:
-    return Detector(clip.rate, settings or DetectorSettings()).push(clip.samples[:, None], last=True)
+        `last` says that the stream ends with this block.
+        """
+        self._frames_received += len(frames)
+        activity = self._meter.push(frames, last)
+        events = self.segmenter.push(activity, last)
+        return cut_off_at(events, self._frames_received / self._rate)
 
 
-@njit(nogil=True, cache=True)
-def _trimmed(levels: np.ndarray, first: int, last: int) -> tuple[int, int]:
-    """`levels` is a ring, indexed by frame."""
-    peak = -np.inf
-    for frame in range(first, last + 1):
-        peak = max(peak, levels[frame % len(levels)])
-    while levels[first % len(levels)] < peak - _ATTACK_DB:
-        first += 1
-    while levels[last % len(levels)] < peak - _DECAY_DB:
-        last -= 1
-    return first, last
+def cut_off_at(events: list[Event], seconds: float) -> list[Event]:
+    """Return the events with nothing left of them after `seconds`."""
+    return [event._replace(end=min(event.end, seconds)) for event in events if event.start < seconds]
 
 
-@njit(nogil=True, cache=True)
-def _segment(
-    contrast: np.ndarray,
-    level: np.ndarray,
-    threshold: float,
-    gap: float,
-    frame_seconds: float,
-    ending: bool,
-    levels: np.ndarray,
-    frames: np.ndarray,
-    recent_peak: np.ndarray,
-    found: np.ndarray,
-) -> int:
-    """A loud frame opens an event, back to the faint ones that led up to it; a gap closes it."""
-    frame, first, loud_at, last, lead = frames[0], frames[1], frames[2], frames[3], frames[4]
-    count, reach = 0, min(round(_LEAD_SECONDS / frame_seconds), len(levels) - 3)
-    for row in range(len(level)):
-        levels[frame % len(levels)] = level[row]
-        recent_peak[0] -= _SHADOW_FADES * frame_seconds
-        clear = level[row] > recent_peak[0] - _SHADOW_DB or contrast[row] > _UNSHADOWED * threshold
-        audible = contrast[row] > _AUDIBLE * threshold
-        ringing = last == frame - 1 and (frame - loud_at) * frame_seconds < _RINGING_SECONDS
-        if first < 0 and audible and clear:
-            lead = frame if lead < 0 or frame - last > max(0.8 * gap, 1) else lead
-            last = frame
-        if contrast[row] > threshold and clear:
-            first = max(lead, frame - reach) if first < 0 else first
-            loud_at, last, lead = frame, frame, -1
-            recent_peak[0] = max(recent_peak[0], level[row])
-        elif (
-            first >= 0
-            and audible
-            and ((clear and frame - loud_at < 2 * gap) or (ringing and level[row] > recent_peak[0] - _DECAY_DB))
-        ):
-            last = frame
-        if first >= 0 and (frame - last > gap or frame - first >= len(levels) - 5):
-            found[count] = _trimmed(levels, first, last)
-            count, first = count + 1, -1
-        frame += 1
-    if ending and first >= 0:
-        found[count] = _trimmed(levels, first, last)
-        count, first = count + 1, -1
-    frames[0], frames[1], frames[2], frames[3], frames[4] = frame, first, loud_at, last, lead
-    return count
+def detect(clip: Sound, settings: DetectorSettings | None = None, *, rate: int | None = None) -> list[Event]:
+    """Find the sounds that stand out in a short recording. For long files and folders, use `scan`.
+
+    Parameters
+    ----------
+    clip : str, Path, Clip or ndarray
+        An audio file, a clip, or samples shaped (frames,) or (frames, channels).
+    settings : DetectorSettings, optional
+        The sensitivity, band and lengths.
+    rate : int, optional
+        The sample rate in Hz, if `clip` is an array.
+
+    Returns
+    -------
+    list of Event
+        In order of time. They have a start and an end in seconds, and no class.
+
+    Examples
+    --------
+    >>> scene = em.write_demo_scene("scene.wav")
+    >>> len(em.detect(scene))
+    9
+    """
+    clip = as_clip(clip, rate)
+    detector = Detector(clip.rate, settings or DetectorSettings())
+    return detector.push(clip.samples[:, None], last=True)

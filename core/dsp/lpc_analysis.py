@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..audio.clip import Clip
+from ..audio.sound import Sound, as_clip
 from .filters import pre_emphasise
 from .frames import sounding_span
 from .lpc import flatness, frame_spectrum, model_spectrum
@@ -57,9 +58,9 @@ class LpcAnalysis:
 
     Parameters
     ----------
-    clip : Clip
-        The sound.
-    settings : LpcSettings
+    clip : str, Path or Clip
+        An audio file or a clip.
+    settings : LpcSettings, optional
         The rate, framing and order. A clip at a lower rate than ``settings.rate`` is analysed at its own.
 
     Attributes
@@ -85,8 +86,9 @@ class LpcAnalysis:
     True
     """
 
-    def __init__(self, clip: Clip, settings: LpcSettings) -> None:
-        self.settings = settings.for_rate(clip.rate)
+    def __init__(self, clip: Sound, settings: LpcSettings | None = None) -> None:
+        clip = as_clip(clip)
+        self.settings = (settings or LpcSettings()).for_rate(clip.rate)
         self.limited = band_limit(clip, self.settings)
         self.frames = analyse(self.limited, self.settings)
         self.points = max(_LEAST_SPECTRUM_POINTS, 2 * self.settings.frame)

@@ -9,11 +9,12 @@ import numpy as np
 from ..common.errors import EarmarkError, UsageError
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
+from ..dataset.dataset import Tokens, as_dataset
 from ..dataset.groups import find_groups
 from ..dataset.splits import SplitName, deal_groups
 from ..dataset.token import Token
-from ..methods.interface import Method
-from ..methods.registry import METHODS, make_method
+from ..methods.method import Method
+from ..methods.registry import METHODS, as_method, make_method
 from .evaluate import evaluate
 from .reports.of_runs import percent, ranking, set_up, settings_grid
 from .reports.parts import Figure, Grid, Pick, Report, Series
@@ -23,29 +24,33 @@ _MOST_COMBINATIONS = 200  # bounds the time of a sweep, in which each combinatio
 
 
 def compare_methods(
-    tokens: Sequence[Token],
+    tokens: Tokens,
     split: SplitName | None = None,
-    test: Sequence[Token] | None = None,
+    test: Tokens | None = None,
     seed: int = 0,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
+    *,
+    skip_bad: bool = False,
 ) -> Iterator[Run]:
     """Evaluate every method, at its default settings, on the same split.
 
     Parameters
     ----------
-    tokens : sequence of Token
+    tokens : Dataset or list of Token
         The labelled sounds.
     split : {"folds", "groups", "holdout", "jackknife"} or None
         How to hold tokens out. By default, the tokens' own folds, or else five folds of whole groups.
-    test : sequence of Token or None
-        If given, each method trains on all of `tokens` and is tested on these, and `split` is not used.
+    test : Dataset or list of Token or None
+        If given, each method trains on all of `tokens` and is tested on these, in place of a split.
     seed : int
         Shuffles the groups.
     cache : FeatureCache or None
         Keeps the features for later calls.
     progress : Progress
         Receives the progress, and can cancel the comparison.
+    skip_bad : bool
+        Whether to leave out tokens that cannot be analysed, and list them in each run's `problems`.
 
     Yields
     ------
@@ -55,21 +60,19 @@ def compare_methods(
     Raises
     ------
     EarmarkError
-        If no token can be held out and tested.
+        If no token can be held out and tested; or, unless `skip_bad`, if a token is missing, damaged or silent.
 
     Examples
     --------
     >>> data = em.load("sounds")
-    >>> runs = em.compare_methods(data.tokens, split="holdout")
+    >>> runs = em.compare_methods(data, split="holdout")
     >>> next(runs).method
     'modulation'
     """
-    cache = cache or FeatureCache()
+    data = as_dataset(tokens, cache)
     for index, name in enumerate(METHODS):
         method_progress = progress.part(index / len(METHODS), (index + 1) / len(METHODS))
-        yield evaluate(
-            tokens, make_method(name), split=split, test=test, seed=seed, cache=cache, progress=method_progress
-        )
+        yield evaluate(data, name, split, test, seed, progress=method_progress, skip_bad=skip_bad)
 
 
 def repeat(
@@ -94,17 +97,28 @@ def repeat(
         test = None
     method = make_method(run.method, run.settings)
     return evaluate(
-        tokens, method, split=split, test=test, seed=run.seed, cache=cache, progress=progress, snr=run.snr
+        tokens,
+        method,
+        split=split,
+        test=test,
+        seed=run.seed,
+        cache=cache,
+        progress=progress,
+        snr=run.snr,
+        augment=run.augment,
+        skip_bad=True,
     )
 
 
 def sweep(
-    tokens: Sequence[Token],
-    method: Method[Any],
+    tokens: Tokens,
+    method: str | Method,
     values: Mapping[str, Sequence[Any]],
     seed: int = 0,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
+    *,
+    skip_bad: bool = False,
 ) -> tuple[Report, Run]:
     """Try every combination of the values of one or two settings, and test the winner on other tokens.
 
@@ -113,9 +127,9 @@ def sweep(
 
     Parameters
     ----------
-    tokens : sequence of Token
+    tokens : Dataset or list of Token
         The sounds. Those without a label are ignored.
-    method : Method
+    method : str or Method
         The method, which gives the values of the settings that are not swept.
     values : mapping of str to sequence
         The values to try, or their text, for each of one or two settings. They must make 2 to 200 combinations.
@@ -125,6 +139,8 @@ def sweep(
         Keeps the features for later calls.
     progress : Progress
         Receives the progress, and can cancel the sweep.
+    skip_bad : bool
+        Whether to leave out tokens that cannot be analysed, and list them in the winner's `problems`.
 
     Returns
     -------
@@ -142,24 +158,24 @@ def sweep(
 
     Examples
     --------
-    >>> from earmark.core.methods.registry import make_method
     >>> data = em.load("sounds")
-    >>> report, winner = em.sweep(data.tokens, make_method("vq"), {"bits": [1, 3]})
+    >>> report, winner = em.sweep(data, "vq", {"bits": [1, 3]})
     >>> report.title, winner.tokens
     ('Sweep of vq', 6)
     """
-    cache = cache or FeatureCache()
+    data = as_dataset(tokens, cache)
+    method = as_method(method, {})
     candidates = _candidates(method, values)
-    tuning_tokens, test_tokens = _set_aside_a_third(tokens, seed)
+    tuning_tokens, test_tokens = _set_aside_a_third(data.tokens, seed)
     quiet = progress.quiet()
 
     accuracies = []
     for candidate in progress.each(candidates, "Sweeping"):
-        run = evaluate(tuning_tokens, candidate, "groups", None, seed, cache, quiet)
+        run = evaluate(tuning_tokens, candidate, "groups", None, seed, data.cache, quiet, skip_bad=skip_bad)
         accuracies.append(percent(run.accuracy))
 
     best = candidates[int(np.argmax(accuracies))]
-    winner = evaluate(tuning_tokens, best, None, test_tokens, seed, cache, quiet)
+    winner = evaluate(tuning_tokens, best, None, test_tokens, seed, data.cache, quiet, skip_bad=skip_bad)
     winner = winner.model_copy(update={"split": "third"})
 
     note = (
@@ -175,7 +191,7 @@ def sweep(
     return Report(f"Sweep of {method.name}", parts), winner
 
 
-def _candidates(method: Method[Any], values: Mapping[str, Sequence[Any]]) -> list[Method[Any]]:
+def _candidates(method: Method, values: Mapping[str, Sequence[Any]]) -> list[Method]:
     """Return the method with each combination of the values. The last setting varies fastest."""
     combinations = list(product(*values.values()))
     if len(values) not in (1, 2) or not 2 <= len(combinations) <= _MOST_COMBINATIONS:
@@ -205,7 +221,7 @@ def _set_aside_a_third(tokens: Sequence[Token], seed: int) -> tuple[list[Token],
 
 
 def _accuracy_chart(
-    values: Mapping[str, Sequence[Any]], candidates: Sequence[Method[Any]], accuracies: list[float], note: str
+    values: Mapping[str, Sequence[Any]], candidates: Sequence[Method], accuracies: list[float], note: str
 ) -> Figure | Grid:
     """Show a sweep's accuracies as a line if one numeric setting was swept, and otherwise as a shaded grid."""
     names = list(values)

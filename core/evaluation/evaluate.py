@@ -1,140 +1,205 @@
 """Training on some tokens and testing on the others."""
 
 import hashlib
-import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..common.errors import EarmarkError
+from ..common.errors import EarmarkError, UsageError
 from ..common.parallel import parallel_map
 from ..common.progress import SILENT, Progress
+from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
-from ..dataset.groups import shared_audio
+from ..dataset.dataset import Tokens, as_dataset
 from ..dataset.splits import Fold, Split, SplitName, make_split
 from ..dataset.token import Token, class_names
-from ..methods.examples import prepare, usable
-from ..methods.features import token_copies, token_features
-from ..methods.interface import Method
-from ..methods.training import bare_model
+from ..methods.augmentation import varied_copies
+from ..methods.method import Method
+from ..methods.registry import DEFAULT_METHOD, as_method, will_augment
+from ..methods.training_set import settle_front_end
+from ..project.formats.entry import token_entry
 from .checks import check_split
+from .folds import FoldResult, FoldTester
 from .run import Run
 
-_SIDE_BY_SIDE = 4_000  # tokens; larger folds go one at a time, to bound the memory
-
-
-class _Tested(NamedTuple):
-    best: list[dict[int, str]]
-    """For each SNR."""
-    training_seconds: float
-    classifying_seconds: float
+_MOST_SIDE_BY_SIDE = 4_000  # tokens; the folds of a larger set are tested one at a time, to bound the memory
+_SPLIT_NAMES = ("folds", "groups", "holdout", "jackknife")
 
 
 def evaluate(
-    tokens: Sequence[Token],
-    method: Method[Any],
+    tokens: Tokens,
+    method: str | Method = DEFAULT_METHOD,
     split: SplitName | None = None,
-    test: Sequence[Token] | None = None,
+    test: Tokens | None = None,
     seed: int = 0,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
     snr: float | None = None,
+    *,
+    augment: bool | None = None,
+    skip_bad: bool = False,
+    **settings: Any,
 ) -> Run:
-    """Evaluate on a split of `tokens`, or train on all of them and test on `test`; in pink noise if `snr` is given."""
-    return evaluate_in_noise(tokens, method, [snr], split, test, seed, cache, progress)[0]
+    """Measure a method's accuracy on tokens that it was not trained on.
+
+    Parameters
+    ----------
+    tokens : Dataset or list of Token
+        They must have at least two classes.
+    method : str or Method
+        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+    split : {"folds", "groups", "holdout", "jackknife"}, optional
+        How to hold tokens out: by their own folds, by five folds of whole groups, by one half, or group by group.
+        The default is "folds" if every token has a fold, and otherwise "groups".
+    test : Dataset or list of Token, optional
+        Train on all of `tokens` and test on these, in place of a split.
+    seed : int
+        Shuffles the groups.
+    cache : FeatureCache, optional
+        Where features are kept. By default, a dataset's own cache.
+    progress : Progress, optional
+        For following or cancelling the work.
+    snr : float, optional
+        Add pink noise to the tested tokens, at this signal-to-noise ratio in dB.
+    augment : bool, optional
+        Whether to train on noisy, reverberant and recut copies too. By default only modulation does.
+    skip_bad : bool
+        Whether to leave out tokens that cannot be analysed, and list them in the run's `problems`.
+    **settings
+        The method's settings, such as `states=3`. `earmark-cli methods NAME` lists them.
+
+    Returns
+    -------
+    Run
+        With the `accuracy` from 0 to 1, its 95% `interval`, and the `confusion` matrix. Read its `notes`, which say
+        when the figures are optimistic.
+
+    Raises
+    ------
+    EarmarkError
+        If no token can be held out; or, unless `skip_bad`, if a token is missing, damaged or silent.
+
+    Examples
+    --------
+    >>> run = em.evaluate(em.load("sounds"), "hmm", states=3)
+    >>> run.tokens, run.confusion.shape
+    (18, (3, 3))
+    """
+    method = as_method(method, settings)
+    [run] = evaluate_in_noise(
+        tokens, method, [snr], split, test, seed, cache, progress, augment=augment, skip_bad=skip_bad
+    )
+    return run
 
 
 def evaluate_in_noise(
-    tokens: Sequence[Token],
-    method: Method[Any],
+    tokens: Tokens,
+    method: Method,
     snrs: Sequence[float | None],
     split: SplitName | None = None,
-    test: Sequence[Token] | None = None,
+    test: Tokens | None = None,
     seed: int = 0,
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
+    *,
+    augment: bool | None = None,
+    skip_bad: bool = False,
 ) -> list[Run]:
-    """A run for each SNR, from one set of models. None is no noise."""
-    cache, problems, share = cache or FeatureCache(), [], 0.1 if method.robust else 0.4
-    backgrounds = [token for token in tokens if token.status == "background"]
-    # This only fills the cache and finds unusable tokens. Each fold settles its own front end.
-    likely, tokens = usable(tokens, method, cache, problems, progress.part(0, share))
-    if method.robust:
-        token_copies(likely, tokens, [], cache, problems, progress.part(share, share := 0.6))
+    """Return a run for each SNR, all from one set of models. An SNR of None is no noise. See `evaluate`."""
+    if split is not None and split not in _SPLIT_NAMES:
+        raise UsageError(f"there is no split '{split}'; the splits are: {', '.join(_SPLIT_NAMES)}")
+    if split is not None and test is not None:
+        raise UsageError("give a split or a test set, not both")
+    data = as_dataset(tokens, cache)
+    is_augmented = will_augment(method, augment)
+    problems: list[str] = []
+
+    analysis_end = 0.6 if is_augmented else 0.4
+    labelled = _analyse_all(
+        data.tokens, method, is_augmented, data.cache, problems, progress.part(0, analysis_end)
+    )
+    raise_unless_skipping(problems, skip_bad)
+    backgrounds = [token for token in data.tokens if token.is_background]
     if test is None:
-        plan = make_split(tokens, split, seed)
+        plan = make_split(labelled, split, seed)
     else:
-        trained, tokens = len(tokens), [*tokens, *(token for token in test if token.is_testable)]
-        plan = Split("test set", [Fold(np.arange(trained), np.arange(trained, len(tokens)))])
+        labelled, plan = _with_test_set(labelled, as_dataset(test).tokens)
 
-    def test_fold(fold: Fold) -> _Tested:
-        training, tested, quiet = [tokens[i] for i in fold.train], [tokens[i] for i in fold.test], progress.quiet()
-        if len(known := class_names(training)) < 2:  # the only possible answer needs no model
-            return _Tested([dict.fromkeys(fold.test.tolist(), known[0]) if known else {}] * len(snrs), 0, 0)
-        prepared = prepare(training + _apart(backgrounds, tested, training), method, cache, problems, quiet)
-        began = time.perf_counter()
-        model = bare_model(prepared, prepared.method.fit(prepared.examples, quiet))
-        training_seconds, classifying_seconds, best = time.perf_counter() - began, 0.0, []
-        for snr in snrs:
-            features = token_features(model.method, tested, cache, problems, quiet, snr)
-            began = time.perf_counter()
-            predictions = model.decide(model.scores(list(features.values()), quiet))
-            best.append(
-                {int(fold.test[index]): found.best for index, found in zip(features, predictions, strict=True)}
-            )
-            classifying_seconds += (time.perf_counter() - began) / len(snrs)
-        return _Tested(best, training_seconds, classifying_seconds)
+    tester = FoldTester(labelled, backgrounds, method, is_augmented, snrs, data.cache, problems, progress.quiet())
+    testing = progress.part(analysis_end, 1, "Testing on held-out sounds")
+    if len(labelled) < _MOST_SIDE_BY_SIDE:
+        results = list(parallel_map(tester.test, plan.folds, testing))
+    else:
+        results = [tester.test(fold) for fold in testing.each(plan.folds)]
+    raise_unless_skipping(problems, skip_bad)
 
-    testing = progress.part(share, 1, "Testing on held-out sounds")
-    results = list(
-        parallel_map(test_fold, plan.folds, testing)
-        if len(tokens) < _SIDE_BY_SIDE
-        else map(test_fold, testing.each(plan.folds))
-    )
-    classes, notes, runs = class_names(tokens), check_split(tokens, plan), []
-    told = (
-        [(t.audio_key, t.label, t.status) for t in [*tokens, *backgrounds]],
-        [fold.test.tolist() for fold in plan.folds],
-    )
-    data = hashlib.sha256(repr(told).encode()).hexdigest()[:16]
+    in_common = {
+        "method": method.name,
+        "settings": dict(method.settings),
+        "augment": augment,
+        "split": plan.name,
+        "seed": seed,
+        "data": _data_digest(labelled + backgrounds, plan),
+        "synthetic": any(token.recording.synthetic for token in labelled),
+        "optimistic": bool(plan.single_take),
+        "notes": check_split(labelled, plan),
+        "problems": list(dict.fromkeys(problems)),
+    }
+    return [_run_at(snr, labelled, results, in_common) for snr in snrs]
+
+
+def _analyse_all(
+    tokens: Sequence[Token],
+    method: Method,
+    augment: bool,
+    cache: FeatureCache,
+    problems: list[str],
+    progress: Progress,
+) -> list[Token]:
+    """Return the labelled tokens that can be analysed, and fill the cache for the front end that folds will likely use.
+
+    Nothing is learnt here: each fold settles its own front end, on its training tokens alone.
+    """
+    features_end = 1 / 6 if augment else 1
+    likely, labelled = settle_front_end(method, tokens, cache, problems, progress.part(0, features_end))
+    if augment:
+        varied_copies(likely.front_end, labelled, [], cache, problems, progress.part(features_end, 1))
+    return labelled
+
+
+def _with_test_set(training: list[Token], test: Sequence[Token]) -> tuple[list[Token], Split]:
+    """Return both sets in one list, and the split that divides them again."""
+    tokens = training + [token for token in test if token.is_testable]
+    fold = Fold(train=np.arange(len(training)), test=np.arange(len(training), len(tokens)))
+    return tokens, Split("test set", [fold])
+
+
+def _data_digest(tokens: Sequence[Token], plan: Split) -> str:
+    """Return a hash of the audio, the labels and the split. Stored runs hold it, so what it hashes must not change."""
+    described = [(token.audio_key, token.label, token_entry(token).status) for token in tokens]
+    tested = [fold.test.tolist() for fold in plan.folds]
+    return hashlib.sha256(repr((described, tested)).encode()).hexdigest()[:16]
+
+
+def _run_at(snr: float | None, tokens: list[Token], results: list[FoldResult], in_common: dict[str, Any]) -> Run:
+    """Pool the folds' answers at one SNR."""
+    answers: dict[int, str] = {}
+    for result in results:
+        answers |= result.best[snr]
+    if not answers:
+        raise EarmarkError("\n".join(["there is no labelled token that can be tested", *in_common["problems"]]))
+    tested = sorted(answers)
+    classes = class_names(tokens)
     numbers = {label: number for number, label in enumerate(classes)}
-    for level, snr in enumerate(snrs):
-        best = dict(sorted(item for result in results for item in result.best[level].items()))
-        if not best:
-            raise EarmarkError(
-                "\n".join(["there is no labelled token that can be tested", *dict.fromkeys(problems)])
-            )
-        run = Run(
-            method=method.name,
-            settings=dict(method.settings),
-            split=plan.name,
-            seed=seed,
-            snr=snr,
-            data=data,
-            classes=list(classes),
-            names=[tokens[index].name for index in best],
-            token_ids=[tokens[index].id for index in best],
-            truth=[numbers[tokens[index].label] for index in best],
-            predicted=[numbers[label] for label in best.values()],
-            training_seconds=float(np.mean([result.training_seconds for result in results])),
-            classifying_seconds=sum(result.classifying_seconds for result in results) / len(best),
-            synthetic=any(token.recording.synthetic for token in tokens),
-            optimistic=bool(plan.single_take),
-            notes=notes,
-            problems=list(dict.fromkeys(problems)),
-        )
-        runs.append(run)
-    return runs
-
-
-def _apart(backgrounds: Sequence[Token], tested: Sequence[Token], training: Sequence[Token]) -> list[Token]:
-    """The background that overlaps no tested token, and lies in no group that is only tested."""
-
-    def group(token: Token) -> str:
-        return token.group or token.recording.digest
-
-    held = set(map(group, tested)) - set(map(group, training))
-    pairs = shared_audio([*backgrounds, *tested]) if backgrounds else ()
-    touching = {index for pair in pairs if max(pair) >= len(backgrounds) for index in pair}
-    return [token for index, token in enumerate(backgrounds) if group(token) not in held and index not in touching]
+    return Run(
+        **in_common,
+        snr=snr,
+        classes=list(classes),
+        names=[tokens[index].name for index in tested],
+        token_ids=[tokens[index].id for index in tested],
+        truth=[numbers[tokens[index].label] for index in tested],
+        predicted=[numbers[answers[index]] for index in tested],
+        training_seconds=float(np.mean([result.training_seconds for result in results])),
+        classifying_seconds=sum(result.classifying_seconds for result in results) / len(tested),
+    )

@@ -1,97 +1,92 @@
-"""Whether more labels would help, and for which class; and what a threshold costs."""
+"""Whether more labels would help, and for which class."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from ..common.progress import SILENT, Progress
 from ..common.words import listed
-from ..methods.learner import Lesson
-from ..methods.model import Model
-from ..methods.training import held_out_scores
+from ..labelling.learner import RunningModel
+
+_ENOUGH_TOKENS = 10
+_GOOD_RECALL = 0.95
+
+_CURVE_SHARES = [1 / 16, 1 / 8, 1 / 4, 1 / 2]  # of the labels
+_LEAST_TOKENS_OF_A_CLASS = 2
+_TOKENS_FOR_ONE_DRAW = 600  # with more labels than this, one random draw for each share is steady enough
 
 
 class ClassNeed(NamedTuple):
     label: str
     tokens: int
     recall: float
-    """Held out; NaN if none of its tokens can be tested."""
+    """On held-out tokens. It is NaN if none of the class's tokens can be tested."""
     single_take: bool
 
 
-class Operating(NamedTuple):
-    """For each class, among held-out tokens, when a rejected token counts as missed."""
-
-    precision: np.ndarray
-    recall: np.ndarray
-    overall_precision: float
-    overall_recall: float
-    rejected: float
-
-
-def class_needs(lesson: Lesson) -> list[ClassNeed]:
-    """The class that most needs labels comes first."""
-    (truth, best, _), counts = lesson.model.held_out, np.bincount(lesson.prepared.examples.labels)
-    needs = [
-        ClassNeed(
-            label,
-            int(counts[c]),
-            float(np.mean(best[truth == c] == c)) if c in truth else np.nan,
-            label in lesson.prepared.single_take,
-        )
-        for c, label in enumerate(lesson.model.classes)
-    ]
-    return sorted(needs, key=lambda need: (np.nan_to_num(need.recall) * need.tokens + 1) / (need.tokens + 2))
+def class_needs(running_model: RunningModel) -> list[ClassNeed]:
+    """Return each class's figures, from the class that most needs labels."""
+    held_out = running_model.model.held_out
+    training_set = running_model.training_set
+    sizes = np.bincount(training_set.labels)
+    needs = []
+    for number, label in enumerate(running_model.model.classes):
+        answers = held_out.best[held_out.truth == number]
+        recall = float(np.mean(answers == number)) if len(answers) else math.nan
+        needs.append(ClassNeed(label, int(sizes[number]), recall, label in training_set.single_take))
+    return sorted(needs, key=_smoothed_recall)
 
 
-def advice(lesson: Lesson) -> str:
-    if takes := lesson.prepared.single_take:
-        return f"Optimistic: record a second take of {listed(takes, 2)}."
-    neediest = class_needs(lesson)[0]
-    return (
-        f"More '{neediest.label}' would help most."
-        if neediest.tokens < 10 or not neediest.recall >= 0.95
-        else "Every class is doing well."
-    )
+def _smoothed_recall(need: ClassNeed) -> float:
+    """Return the recall by Laplace's rule, so that a class with few tokens counts as needy even if all were right."""
+    right = 0 if math.isnan(need.recall) else need.recall * need.tokens
+    return (right + 1) / (need.tokens + 2)
 
 
-def learning_curve(lesson: Lesson, progress: Progress = SILENT) -> list[tuple[int, float]]:
-    """Held-out accuracy against the number of labels, from random shares of each class."""
-    prepared, labels = lesson.prepared, lesson.prepared.examples.labels
-    testable = np.array([token.is_testable for token in prepared.tokens])
+def advice(running_model: RunningModel) -> str:
+    """Return one sentence on what to label or record next."""
+    single_take = running_model.training_set.single_take
+    if single_take:
+        return f"Optimistic: record a second take of {listed(single_take, 2)}."
+    neediest = class_needs(running_model)[0]
+    if neediest.tokens >= _ENOUGH_TOKENS and neediest.recall >= _GOOD_RECALL:
+        return "Every class is doing well."
+    return f"More '{neediest.label}' would help most."
+
+
+def learning_curve(running_model: RunningModel, progress: Progress = SILENT) -> list[tuple[int, float]]:
+    """Return pairs of a number of labels and the held-out accuracy with that many, from random shares of each class."""
+    model = running_model.model
+    token_count = len(running_model.training_set.tokens)
     points = []
-    for share in progress.each([1 / 16, 1 / 8, 1 / 4, 1 / 2]):
-        if len(labels) * share < 2 * len(prepared.classes):
+    for share in progress.each(_CURVE_SHARES):
+        if token_count * share < _LEAST_TOKENS_OF_A_CLASS * len(model.classes):
             continue
-        right = []
-        for seed in range(max(1, min(round(1 / share), 600 // len(labels) + 1))):
-            random = np.random.default_rng(seed)
-            rows = (random.permutation(np.flatnonzero(labels == label)) for label in range(labels.max() + 1))
-            chosen = np.concatenate([some[: max(2, round(len(some) * share))] for some in rows])
-            examples, _ = prepared.examples.subset(chosen)
-            fit = prepared.method.fit(examples, progress.quiet())
-            scores = held_out_scores(prepared._replace(examples=examples), fit, progress.quiet())
-            right += (scores[:, : len(prepared.classes)].argmax(axis=1) == examples.labels)[
-                testable[chosen]
-            ].tolist()
-        points += [(round(lesson.model.tokens * share), float(np.mean(right)))] if right else []
-    return points + ([] if lesson.accuracy is None else [(lesson.model.tokens, lesson.accuracy)])
+        draws = min(round(1 / share), _TOKENS_FOR_ONE_DRAW // token_count + 1)
+        outcomes = []
+        for seed in range(draws):
+            outcomes += _outcomes_of_one_draw(running_model, share, seed, progress.quiet())
+        if outcomes:
+            points.append((round(model.tokens * share), float(np.mean(outcomes))))
+    if running_model.accuracy is not None:
+        points.append((model.tokens, running_model.accuracy))
+    return points
 
 
-def operating_point(model: Model, thresholds: np.ndarray | float | None = None) -> Operating:
-    """At the model's own thresholds, or at those given for each class."""
-    truth, best, confidence = model.held_out
-    cuts = np.array([model.threshold_of(label) for label in model.classes]) if thresholds is None else thresholds
-    kept = confidence >= np.broadcast_to(cuts, len(model.classes))[best]
-    right, named, present = (
-        np.bincount(some, minlength=len(model.classes))
-        for some in (best[kept & (best == truth)], best[kept], truth)
-    )
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return Operating(
-            right / named,
-            right / present,
-            right.sum() / named.sum(),
-            right.sum() / present.sum(),
-            1 - named.sum() / present.sum(),
-        )
+def _outcomes_of_one_draw(running_model: RunningModel, share: float, seed: int, progress: Progress) -> list[bool]:
+    """Train on a random share of each class. Return, for each testable token drawn, whether it is right when held out."""
+    labels = running_model.training_set.labels
+    random = np.random.default_rng(seed)
+    chosen = []
+    for label in range(labels.max() + 1):
+        shuffled = random.permutation(np.flatnonzero(labels == label))
+        count = max(_LEAST_TOKENS_OF_A_CLASS, round(len(shuffled) * share))
+        chosen.append(shuffled[:count])
+    drawn = running_model.training_set.subset(np.concatenate(chosen))
+    trainer = running_model.model.method.trainer()
+    trainer.fit(drawn.examples, progress)
+    scores = trainer.held_out_scores(drawn.own_examples, progress)
+    is_right = scores[:, : len(drawn.classes)].argmax(axis=1) == drawn.labels
+    is_testable = np.array([token.is_testable for token in drawn.tokens])
+    return is_right[is_testable].tolist()

@@ -19,8 +19,9 @@ from ..dsp.lpc import model_spectrum
 from ..dsp.lpc_analysis import LpcAnalysis, OrderCurve
 from ..dsp.lpc_front_end import LpcSettings
 from ..dsp.synthesis import reflection_coefficients
-from ..methods.hmm import HiddenMarkov, HmmClassifier, HmmSettings
-from ..methods.interface import Examples
+from ..methods.classifiers.base import Examples
+from ..methods.classifiers.hmm import HmmClassifier, HmmSettings
+from ..methods.front_ends.lpc import LpcFrontEnd
 from ..vq.codebook import Codebook
 
 UNLABELLED = "unlabelled"
@@ -180,8 +181,6 @@ def _fit_hmms(
         labels=np.array([class_names.index(analysis.class_name) for analysis in analyses]),
         groups=np.arange(len(analyses)),
         classes=tuple(class_names),
+        front_end=LpcFrontEnd(settings),
     )
-    method = HiddenMarkov(HmmSettings.parse({**dict(settings), "structure": structure}))
-    classifier = method.fit(examples, progress).classifier
-    assert isinstance(classifier, HmmClassifier)
-    return classifier
+    return HmmClassifier.fit(examples, HmmSettings(structure=structure), progress)

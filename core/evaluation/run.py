@@ -43,6 +43,8 @@ class Run(BaseModel):
         The method's name.
     settings : dict
         The value of each of the method's settings.
+    augment : bool or None
+        Whether training was told to use varied copies. None left that to the method's usual choice.
     split : str
         How the tested tokens were chosen: "folds", "groups", "holdout", "jackknife", "test set", or "third" for
         the winner of a sweep.
@@ -89,6 +91,7 @@ class Run(BaseModel):
     # Projects store these fields as JSON, so their names are part of the project format.
     method: str
     settings: dict[str, Any]
+    augment: bool | None = None
     split: Literal["folds", "groups", "holdout", "jackknife", "test set", "third"]
     seed: int
     snr: float | None = None

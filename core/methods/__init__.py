@@ -1,1 +1,1 @@
-"""One file a classifier, behind one interface; training, confidence and the model file."""
+"""Training, the model and its file, confidence, and the registry of methods."""

@@ -1,32 +1,24 @@
-"""Classifying whole files, each as one sound."""
+"""Classifying many files, each as one sound."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
-
-from ..audio.reader import read_clip
-from ..common.errors import naming
 from ..common.files import readable
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
-from .model import Model, Prediction
+from ..dsp.event import Prediction
+from .model import Model
 
-_BATCH = 32
+_BATCH = 32  # files scored together, which is quicker than one by one
 
 
 def classify_files(
     model: Model, paths: Sequence[Path], problems: list[str], progress: Progress = SILENT
 ) -> Iterator[tuple[str, Prediction]]:
-    """Each file's name and prediction, in order. A file that has none is named in `problems`."""
-
-    def features(path: Path) -> np.ndarray:
-        clip = read_clip(path)
-        with naming(readable(path)):
-            return model.method.features(clip)
-
-    analysed = map_skipping(features, paths, problems, progress.part(0, 1, "Classifying"))
+    """Yield each file's name and prediction, in order. A file that cannot be classified is named in `problems`."""
+    analysed = map_skipping(model.features, paths, problems, progress.part(0, 1, "Classifying"))
     while batch := list(islice(analysed, _BATCH)):
-        predictions = model.decide(model.scores([found for _, found in batch]))
-        yield from zip((readable(path) for path, _ in batch), predictions, strict=True)
+        names = [readable(path) for path, _ in batch]
+        scores = model.scores([features for _, features in batch])
+        yield from zip(names, model.decide(scores), strict=True)

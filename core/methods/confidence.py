@@ -1,75 +1,115 @@
-"""From any method's scores to one confidence, and the threshold below which a sound is unknown."""
+"""From any classifier's scores to a confidence between 0 and 1, and the threshold below which a sound is unknown."""
 
 import numpy as np
+from scipy.special import expit, logit
 
 from ..common.settings import Settings
 
-_MARGIN_SHARE = 0.4
-_REJECTED = 0.04  # of held-out tokens; sounds from a later occasion score a little lower, which makes it about 5%
-_FEW = 60
-_MOST_FOR_ONE_TAKE = 0.7
 LEAST_THRESHOLD = 0.02
-"""Background gets a confidence below this, so that it is always unknown."""
+"""A sound that is most like the background gets a confidence below this, so that it is always unknown."""
+
+# The curve's input mixes the best score with its margin. The mix is fixed, because the taught sounds alone cannot
+# show how much the score itself matters for unknown ones.
+_MARGIN_SHARE = 0.4
+_RUNNER_UP_WEIGHT = 0.25  # in the fit, against 1 for a token's best class
+_USUAL_SLOPE_AND_OFFSET = np.array([2.0, 0.0])  # the fit is pulled towards these, which matters with few tokens
+_PULL = 0.05
+_LEAST_SLOPE = 0.05  # a higher score must never give a lower confidence
+_TINY = 1e-9
+
+_REJECTED_SHARE = 0.04  # of held-out tokens; later sounds score a little lower, which makes it about 5% of those
+# Few tokens, or one take, understate how much a class varies, so the threshold then leaves a wider allowance:
+# the mean logit, less the greater of so many standard deviations and a share of that mean.
+_FEW_TOKENS = 60
+_ALLOWED_DEVIATIONS = 2.5
+_ALLOWED_SHARE_OF_MEAN = 0.5
+_HIGHEST_FOR_ONE_TAKE = 0.7
 
 
-class Confidence(Settings):
+class ConfidenceCurve(Settings):
     """A logistic function of the best score, which is low for a strange sound, and of its margin over the next."""
 
     top: float = 0.0
+    """The weight of the best score."""
     margin: float = 1.0
+    """The weight of the margin."""
     offset: float = 0.0
 
-    def logits(self, top: np.ndarray, rival: np.ndarray) -> np.ndarray:
-        return self.top * top + self.margin * (top - rival) + self.offset
+    def logits(self, best: np.ndarray, runner_up: np.ndarray) -> np.ndarray:
+        return self.top * best + self.margin * (best - runner_up) + self.offset
 
     def of(self, scores: np.ndarray, classes: int) -> np.ndarray:
-        """A column after the first `classes` is the background's."""
-        top, rival = best_and_rival(scores, classes)
-        confidence = _logistic(self.logits(top, rival))
-        return np.where(rival > top, confidence * LEAST_THRESHOLD / 2, confidence)
+        """Return the confidence in each row's best class. A column after the first `classes` is the background's."""
+        best, runner_up = best_and_runner_up(scores, classes)
+        confidences = expit(self.logits(best, runner_up))
+        background_wins = runner_up > best
+        return np.where(background_wins, confidences * LEAST_THRESHOLD / 2, confidences)
 
 
-def best_and_rival(scores: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
-    rows, best, others = np.arange(len(scores)), scores[:, :classes].argmax(axis=1), scores.copy()
-    others[rows, best] = -np.inf
-    return scores[rows, best], others.max(axis=1)
+def best_and_runner_up(scores: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's highest score among the first `classes` columns, and its highest among all the others."""
+    rows = np.arange(len(scores))
+    best_columns = scores[:, :classes].argmax(axis=1)
+    others = scores.copy()
+    others[rows, best_columns] = -np.inf
+    return scores[rows, best_columns], others.max(axis=1)
 
 
-def fit_confidence(scores: np.ndarray, truth: np.ndarray, classes: int) -> Confidence:
-    """Platt's fit, to whether each held-out token's best class and its runner-up were right.
+def fit_confidence(scores: np.ndarray, truth: np.ndarray, classes: int) -> ConfidenceCurve:
+    """Fit the curve to held-out scores by Platt scaling. `truth` is each row's true class.
 
-    The runners-up give the curve a slope even when every token was right. The mix of score and margin is fixed:
-    known sounds alone cannot show how much the score matters for unknown ones.
+    Each token gives two points: whether its best class was right, and whether its runner-up was. The runners-up
+    give the curve a slope even when every token was right.
     """
-    top, rival = best_and_rival(scores, classes)
-    spread = float(np.concatenate([top, rival]).std()) + 1e-9, float(np.sqrt(np.mean((top - rival) ** 2))) + 1e-9
-    mix = Confidence(top=(1 - _MARGIN_SHARE) / spread[0], margin=_MARGIN_SHARE / spread[1])
-    values = np.concatenate([mix.logits(top, rival), mix.logits(rival, top)])
-    own = scores[np.arange(len(truth)), truth]
-    right = np.concatenate([scores[:, :classes].argmax(axis=1) == truth, (own == rival) & (own < top)])
-    targets = np.where(right, (right.sum() + 1) / (right.sum() + 2), 1 / ((~right).sum() + 2))
-    inputs, line = np.column_stack([values - values.mean(), np.ones(len(values))]), np.zeros(2)
-    weights = np.repeat([1, 0.25], len(top))
-    for _ in range(30):  # Newton's method, under a weak pull towards a slope of 2
-        chances = _logistic(inputs @ line)
-        gradient = inputs.T @ (weights * (chances - targets)) + 0.05 * (line - [2, 0])
-        line -= np.linalg.solve(
-            (inputs.T * weights * chances * (1 - chances)) @ inputs + 0.05 * np.eye(2), gradient
-        ).clip(-1, 1)
-    slope = max(float(line[0]), 0.05)
-    return Confidence(
-        top=slope * mix.top, margin=slope * mix.margin, offset=float(line[1] - slope * values.mean())
-    )
+    best, runner_up = best_and_runner_up(scores, classes)
+    score_spread = float(np.concatenate([best, runner_up]).std()) + _TINY
+    margin_spread = float(np.sqrt(np.mean((best - runner_up) ** 2))) + _TINY
+    mix = ConfidenceCurve(top=(1 - _MARGIN_SHARE) / score_spread, margin=_MARGIN_SHARE / margin_spread)
+
+    true_scores = scores[np.arange(len(truth)), truth]
+    best_is_right = scores[:, :classes].argmax(axis=1) == truth
+    runner_up_is_right = (true_scores == runner_up) & (true_scores < best)
+    inputs = np.concatenate([mix.logits(best, runner_up), mix.logits(runner_up, best)])
+    is_right = np.concatenate([best_is_right, runner_up_is_right])
+    weights = np.repeat([1, _RUNNER_UP_WEIGHT], len(truth))
+
+    centre = float(inputs.mean())
+    slope, offset = _fit_logistic(inputs - centre, _platt_targets(is_right), weights)
+    slope = max(slope, _LEAST_SLOPE)
+    return ConfidenceCurve(top=slope * mix.top, margin=slope * mix.margin, offset=offset - slope * centre)
 
 
-def usual_threshold(confidences: np.ndarray, optimistic: bool) -> float:
-    """It rejects about 5% of known sounds. Few tokens, or one take, understate their spread, so it then allows more."""
-    threshold = float(np.quantile(confidences, _REJECTED))
-    if optimistic or len(confidences) < _FEW:
-        logits = np.log(np.clip(confidences, 1e-9, 1) / np.clip(1 - confidences, 1e-9, 1))
-        threshold = min(threshold, float(_logistic(logits.mean() - max(2.5 * logits.std(), 0.5 * logits.mean()))))
-    return max(min(threshold, _MOST_FOR_ONE_TAKE if optimistic else 1), LEAST_THRESHOLD)
+def _platt_targets(is_right: np.ndarray) -> np.ndarray:
+    """Return targets a little inside 0 and 1, by Laplace's rule, so that a few tokens cannot claim certainty."""
+    right = is_right.sum()
+    wrong = len(is_right) - right
+    return np.where(is_right, (right + 1) / (right + 2), 1 / (wrong + 2))
 
 
-def _logistic(values: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(values, -30, 30)))
+def _fit_logistic(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """Return the slope and offset of the logistic curve with the least weighted cross-entropy."""
+    from scipy.optimize import minimize  # slow to import, and classifying does not need it
+
+    design = np.column_stack([inputs, np.ones(len(inputs))])
+
+    def loss_and_gradient(line: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = design @ line
+        departure = line - _USUAL_SLOPE_AND_OFFSET
+        loss = weights @ (np.logaddexp(0, logits) - targets * logits) + _PULL / 2 * departure @ departure
+        gradient = design.T @ (weights * (expit(logits) - targets)) + _PULL * departure
+        return float(loss), gradient
+
+    slope, offset = minimize(loss_and_gradient, _USUAL_SLOPE_AND_OFFSET, jac=True, method="BFGS").x
+    return float(slope), float(offset)
+
+
+def usual_threshold(confidences: np.ndarray, is_single_take: bool) -> float:
+    """Return a threshold that rejects about 5% of taught sounds, given the confidences of held-out tokens."""
+    threshold = float(np.quantile(confidences, _REJECTED_SHARE))
+    if is_single_take or len(confidences) < _FEW_TOKENS:
+        logits = logit(np.clip(confidences, _TINY, 1 - _TINY))
+        allowance = max(_ALLOWED_DEVIATIONS * logits.std(), _ALLOWED_SHARE_OF_MEAN * logits.mean())
+        threshold = min(threshold, float(expit(logits.mean() - allowance)))
+    if is_single_take:
+        threshold = min(threshold, _HIGHEST_FOR_ONE_TAKE)
+    return max(threshold, LEAST_THRESHOLD)

@@ -1,5 +1,6 @@
-"""Features of many tokens, across all cores and through the cache."""
+"""Features of many tokens at once, on all cores and through the cache."""
 
+import functools
 import zlib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -11,102 +12,80 @@ from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.token import Token
-from ..dsp.augment import varied
-from ..dsp.modulation_front_end import PADDING_DB
 from ..dsp.noise import in_pink_noise
-from .interface import Method
-
-_COPY_SNRS = (20, 45), (8, 20), (-4, 8)  # dB
-_BACKGROUND_SNRS = (0, 20)
+from .front_ends.base import FrontEnd
 
 
 def token_features(
-    method: Method[Any],
+    front_end: FrontEnd[Any],
     tokens: Sequence[Token],
     cache: FeatureCache,
     problems: list[str],
     progress: Progress = SILENT,
     snr_db: float | None = None,
 ) -> dict[int, np.ndarray]:
-    """Features by position in `tokens`, in order. A token that has none is named in `problems`.
+    """Return each token's features, by its index in `tokens`. One that has none is left out and named in `problems`.
 
-    `snr_db` adds pink noise, for testing.
+    `snr_db` adds pink noise first, for testing.
     """
 
-    def compute(token: Token) -> np.ndarray:
+    def compute(token: Token) -> list[np.ndarray]:
         clip = token.clip()
         with naming(token.name):
-            return method.features(clip if snr_db is None else in_pink_noise(clip, snr_db, _seed(token)))
+            if snr_db is not None:
+                clip = in_pink_noise(clip, snr_db, seed_of(token))
+            return [front_end.features(clip)]
 
-    kind = method.front_end() + ("" if snr_db is None else f" pink {snr_db}")
-    return _cached(tokens, lambda _: kind, compute, cache, problems, progress.part(0, 1, "Analysing sounds"))
-
-
-def token_copies(
-    method: Method[Any],
-    tokens: Sequence[Token],
-    backgrounds: Sequence[Token],
-    cache: FeatureCache,
-    problems: list[str],
-    progress: Progress = SILENT,
-) -> dict[int, np.ndarray]:
-    """Features of each token's varied copies: three in synthetic noise, and one in a background if there is any."""
-
-    def background(token: Token) -> Token:
-        chosen = backgrounds[_seed(token) % len(backgrounds)]
-        return chosen._replace(end=min(chosen.end, chosen.start + 30))
-
-    def copies(token: Token, snrs: Sequence[tuple[int, int]], noise: Token | None = None) -> np.ndarray:
-        clip, random = (
-            token.clip().without_padding(PADDING_DB).resampled(method.rate),
-            np.random.default_rng([_seed(token), len(snrs)]),
-        )
-        under = noise and noise.clip().resampled(method.rate)
-        with naming(token.name):
-            return np.stack([method.features(varied(clip, random, random.uniform(*snr), under)) for snr in snrs])
-
-    kind, share = f"copies {method.front_end()}", 0.75 if backgrounds else 1
-    found = _cached(
-        tokens,
-        lambda _: kind,
-        lambda t: copies(t, _COPY_SNRS),
-        cache,
-        problems,
-        progress.part(0, share, "Varying sounds"),
+    kind = front_end.cache_key
+    if snr_db is not None:
+        kind += f" pink {snr_db}"
+    found = cached_arrays(
+        tokens, lambda _: [kind], compute, cache, problems, progress.part(0, 1, "Analysing sounds")
     )
-    if not backgrounds:
-        return found
-    mixed = _cached(
-        tokens,
-        lambda t: f"{kind} in {background(t).audio_key}",
-        lambda t: copies(t, [_BACKGROUND_SNRS], background(t)),
-        cache,
-        problems,
-        progress.part(share, 1, "Varying sounds"),
-    )
-    return {index: np.concatenate([rows, mixed[index]]) for index, rows in found.items() if index in mixed}
+    return {index: features for index, [features] in found.items()}
 
 
-def _seed(token: Token) -> int:
+def seed_of(token: Token) -> int:
+    """Return a random seed that depends only on the token's audio, so that what is drawn with it can be cached."""
     return zlib.crc32(token.audio_key.encode())
 
 
-def _cached(
+def cached_arrays(
     tokens: Sequence[Token],
-    kind: Callable[[Token], str],
-    compute: Callable[[Token], np.ndarray],
+    kinds_of: Callable[[Token], list[str]],
+    compute: Callable[[Token], list[np.ndarray]],
     cache: FeatureCache,
     problems: list[str],
     progress: Progress,
-) -> dict[int, np.ndarray]:
-    keys = [f"{token.audio_key} {kind(token)}" for token in tokens]
-    found = [cache.peek(key) for key in keys]
+) -> dict[int, list[np.ndarray]]:
+    """Return what `compute` gives for each token, by its index in `tokens`, computing only what the cache lacks.
 
-    def fetch(index: int) -> np.ndarray:
-        return cache.fetch(keys[index], lambda: compute(tokens[index]))
+    `kinds_of` gives a text for each of a token's arrays, which is its key in the cache beside the token's audio.
+    A token that cannot be computed is left out and named in `problems`.
+    """
 
-    missing = [index for index, features in enumerate(found) if features is None]
-    for index, features in map_skipping(fetch, missing, problems, progress):
-        found[index] = features
+    def keys_of(token: Token) -> list[str]:
+        audio_key = token.audio_key
+        return [f"{audio_key} {kind}" for kind in kinds_of(token)]
+
+    def fetch(index: int) -> list[np.ndarray]:
+        token = tokens[index]
+        compute_once = functools.cache(lambda: compute(token))
+        arrays = []
+        for place, key in enumerate(keys_of(token)):
+            arrays.append(cache.fetch(key, lambda place=place: compute_once()[place]))
+        return arrays
+
+    # Threads cost more than a look-up, so what is in memory is taken first, without them.
+    found = {}
+    missing = []
+    for index, token in enumerate(tokens):
+        keys = keys_of(token)
+        in_memory = [array for array in map(cache.peek, keys) if array is not None]
+        if len(in_memory) == len(keys):
+            found[index] = in_memory
+        else:
+            missing.append(index)
+    found.update(map_skipping(fetch, missing, problems, progress))
     cache.flush()
-    return {index: features for index, features in enumerate(found) if features is not None}
+    return {index: found[index] for index in sorted(found)}

@@ -1,83 +1,184 @@
-"""A trained model. It owns its front end, so it needs only a clip."""
+"""A trained model. It owns its front end, so it needs only a sound."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from ..audio.clip import Clip
-from ..common.parallel import parallel_map
+from ..audio.sound import Sound, as_clip
+from ..common.errors import naming
+from ..common.files import readable
 from ..common.progress import SILENT, Progress
-from .confidence import LEAST_THRESHOLD, Confidence
-from .interface import Classifier, Method
-from .listening import Listening
-
-_BATCH = 128
-
-
-class Prediction(NamedTuple):
-    label: str
-    """`best`, or empty if the sound was rejected as unknown."""
-    best: str
-    confidence: float
+from ..dsp.event import Prediction
+from .classifiers.base import Classifier
+from .confidence import LEAST_THRESHOLD, ConfidenceCurve
+from .finder.stream_settings import StreamSettings
+from .method import Method
 
 
 class HeldOut(NamedTuple):
-    """What the method made of each training token while that token's group was left out."""
+    """How each training token was classified while its group was left out. Classes are indices."""
 
     truth: np.ndarray = np.empty(0, np.int64)
     best: np.ndarray = np.empty(0, np.int64)
     confidence: np.ndarray = np.empty(0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    method: Method[Any]
+    """A trained classifier of sounds. `train` and `load_model` make one, and it never changes.
+
+    Attributes
+    ----------
+    classes : tuple of str
+        What it can name, in alphabetical order.
+    method : Method
+        Its `name` and `settings`, and the `rate` in Hz at which it analyses sound.
+    threshold : float
+        Below this confidence, a sound is unknown.
+    tokens : int
+        How many labelled tokens it was trained on.
+    problems : tuple of str
+        The tokens that training skipped, and why. They are not saved with it.
+
+    Examples
+    --------
+    >>> model = em.train(em.load("sounds"))
+    >>> model
+    <Model: modulation, 3 classes, 18 tokens>
+    >>> model.classes
+    ('door', 'tool', 'water')
+    """
+
+    method: Method
     classes: tuple[str, ...]
     classifier: Classifier
     knows_background: bool = False
     """If so, the classifier scores one more class, which is never reported."""
-    confidence: Confidence = field(default_factory=Confidence)
-    threshold: float = LEAST_THRESHOLD
+    confidence: ConfidenceCurve = field(default_factory=ConfidenceCurve)
+    fitted_threshold: float = LEAST_THRESHOLD
+    """The threshold that training chose."""
+    operator_threshold: float | None = None
+    """The one that the operator chose in its place, if any."""
     class_thresholds: Mapping[str, float] = field(default_factory=dict)
+    """Those that the operator chose for single classes."""
     held_out: HeldOut = field(default_factory=HeldOut)
-    listening: Listening = field(default_factory=Listening)
+    stream_settings: StreamSettings = field(default_factory=StreamSettings)
     tokens: int = 0
-    """How many it was trained on."""
     synthetic: bool = False
-    """Whether any of them was synthetic."""
+    """Whether any training token was synthetic."""
     optimistic: bool = False
-    """Whether some class was calibrated on the take that it was trained on."""
+    """Whether some class's confidence was fitted on the take that it was trained on."""
+    problems: tuple[str, ...] = ()
+
+    def classify(self, clip: Sound, rate: int | None = None) -> Prediction:
+        """Name one sound. To find and name the sounds in a long recording, use `scan`.
+
+        Parameters
+        ----------
+        clip : str, Path, Clip or ndarray
+            An audio file, a clip, or samples shaped (frames,) or (frames, channels). Of several channels, the
+            strongest is used.
+        rate : int, optional
+            The sample rate in Hz, if `clip` is an array.
+
+        Returns
+        -------
+        Prediction
+            With the `label` (empty if the sound is unknown), the `best` class and the `confidence`.
+
+        Raises
+        ------
+        EarmarkError
+            If the sound cannot be read, or is digital silence.
+
+        Examples
+        --------
+        >>> model = em.train(em.load("sounds"))
+        >>> model.classify("door.wav").best
+        'door'
+        >>> model.classify(em.read_clip("door.wav").samples, rate=22_050).best
+        'door'
+        """
+        [prediction] = self.decide(self.scores([self.features(clip, rate)]))
+        return prediction
+
+    def save(self, path: Path | str, overwrite: bool = False) -> None:
+        """Write the model to a file that `load_model`, the window and the command line can open.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file to write, by custom ending in `.earmark`.
+        overwrite : bool
+            Whether to replace a file that exists.
+
+        Examples
+        --------
+        >>> em.train(em.load("sounds"), "vq").save("doors.earmark")
+        """
+        from .model_file import save_model  # that module imports this one
+
+        save_model(self, path, overwrite)
+
+    def features(self, sound: Sound, rate: int | None = None) -> np.ndarray:
+        """Return what its front end makes of one sound."""
+        clip = as_clip(sound, rate)
+        name = readable(sound) if isinstance(sound, str | os.PathLike) else "the sound"
+        with naming(name):
+            return self.method.front_end.features(clip)
 
     def scores(self, features: Sequence[np.ndarray], progress: Progress = SILENT) -> np.ndarray:
-        columns = len(self.classes) + self.knows_background
-        return batched_scores(self.classifier, features, progress).reshape(len(features), columns)
+        """Return scores shaped (sounds, classes), with a last column for the background if it knows any."""
+        if len(features) == 0:
+            return np.empty((0, self.score_columns))
+        return self.classifier.scores_in_batches(features, progress)
 
-    def cautions(self) -> list[str]:
-        """What to know before trusting it."""
-        return [
-            *["This model was trained on synthetic sounds."] * self.synthetic,
-            *["Too few tokens could be held out to calibrate this model: it calls almost nothing unknown."]
-            * (len(self.held_out.truth) == 0),
-            *["Some class has one take, so this model's confidence is optimistic. Add a second take."]
-            * self.optimistic,
-        ]
+    @property
+    def score_columns(self) -> int:
+        """The number of classes that its classifier scores, counting the background."""
+        return len(self.classes) + 1 if self.knows_background else len(self.classes)
+
+    def decide(self, scores: np.ndarray) -> list[Prediction]:
+        """Turn each row of `scores` into a prediction."""
+        best_indices = scores[:, : len(self.classes)].argmax(axis=1)
+        confidences = self.confidence.of(scores, len(self.classes))
+        predictions = []
+        for index, confidence in zip(best_indices.tolist(), confidences.tolist(), strict=True):
+            predictions.append(self.prediction_of(self.classes[index], confidence))
+        return predictions
+
+    def prediction_of(self, best: str, confidence: float) -> Prediction:
+        """Apply the threshold to a best class and its confidence."""
+        label = best if confidence >= self.threshold_of(best) else ""
+        return Prediction(label, best, confidence)
+
+    @property
+    def threshold(self) -> float:
+        """The operator's threshold if there is one, and otherwise the one that training chose."""
+        return self.fitted_threshold if self.operator_threshold is None else self.operator_threshold
 
     def threshold_of(self, label: str) -> float:
+        """Return a class's own threshold, or else the model's."""
         return self.class_thresholds.get(label, self.threshold)
 
-    def decide(self, scores: np.ndarray) -> Iterator[Prediction]:
-        confidences = self.confidence.of(scores, len(self.classes)).tolist()
-        for index, confidence in zip(scores[:, : len(self.classes)].argmax(axis=1), confidences, strict=True):
-            best = self.classes[index]
-            yield Prediction(best if confidence >= self.threshold_of(best) else "", best, confidence)
+    def cautions(self) -> list[str]:
+        """Return what to know before trusting the model, as sentences."""
+        cautions = []
+        if self.synthetic:
+            cautions.append("This model was trained on synthetic sounds.")
+        if len(self.held_out.truth) == 0:
+            cautions.append(
+                "Too few tokens could be held out to fit this model's confidence: it calls almost nothing unknown."
+            )
+        if self.optimistic:
+            cautions.append(
+                "Some class has one take, so this model's confidence is optimistic. Add a second take."
+            )
+        return cautions
 
-    def classify(self, clip: Clip) -> Prediction:
-        return next(self.decide(self.scores([self.method.features(clip)])))
-
-
-def batched_scores(classifier: Classifier, features: Sequence[np.ndarray], progress: Progress) -> np.ndarray:
-    """Scoring in batches bounds its memory, and lets it be cancelled."""
-    batches = [features[first : first + _BATCH] for first in range(0, len(features), _BATCH)]
-    return np.concatenate(list(parallel_map(classifier.scores, batches, progress)) or [np.empty(0)])
+    def __repr__(self) -> str:
+        return f"<Model: {self.method.name}, {len(self.classes):,} classes, {self.tokens:,} tokens>"

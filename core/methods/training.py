@@ -1,90 +1,126 @@
-"""From labelled tokens to a calibrated model."""
+"""From labelled tokens to a model. Data flows one way: tokens → features → fit → confidence → model."""
 
-import dataclasses
-from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..common.errors import EarmarkError
-from ..common.parallel import parallel_map
 from ..common.progress import SILENT, Progress
+from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
-from ..dataset.splits import deal_groups
-from ..dataset.token import Token
+from ..dataset.dataset import Tokens, as_dataset
+from .classifiers.base import Classifier
 from .confidence import fit_confidence, usual_threshold
-from .examples import Prepared, prepare
-from .interface import Fit, Method
-from .listening import learn_listening
-from .model import HeldOut, Model, batched_scores
-
-_REFITS = 4
+from .finder.stream_settings import learn_stream_settings
+from .method import Method
+from .model import HeldOut, Model
+from .registry import DEFAULT_METHOD, as_method, will_augment
+from .training_set import TrainingSet, make_training_set, settle_front_end
 
 
 def train(
-    tokens: Sequence[Token],
-    method: Method[Any],
+    tokens: Tokens,
+    method: str | Method = DEFAULT_METHOD,
     cache: FeatureCache | None = None,
-    problems: list[str] | None = None,
+    *,
+    augment: bool | None = None,
+    skip_bad: bool = False,
     progress: Progress = SILENT,
+    **settings: Any,
 ) -> Model:
-    """Train on the labelled tokens and the background. Any that cannot be used are named in `problems`."""
-    cache = cache or FeatureCache()
-    prepared = prepare(tokens, method, cache, [] if problems is None else problems, progress.part(0, 0.6))
-    fit = prepared.method.fit(prepared.examples, progress.part(0.6, 0.75, "Training"))
-    scores = held_out_scores(prepared, fit, progress.part(0.75, 1, "Calibrating"))
-    listening = learn_listening([token for token in prepared.tokens if token.label], cache)
-    return dataclasses.replace(calibrated(prepared, fit, scores), listening=listening)
+    """Train a model on every labelled token, and on any that is marked as background.
+
+    Parameters
+    ----------
+    tokens : Dataset or list of Token
+        They must have at least two classes.
+    method : str or Method
+        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+    cache : FeatureCache, optional
+        Where features are kept. By default, a dataset's own cache.
+    augment : bool, optional
+        Whether to train on noisy, reverberant and recut copies too. By default only modulation does.
+    skip_bad : bool
+        Whether to leave out tokens that cannot be analysed, and list them in the model's `problems`.
+    progress : Progress, optional
+        For following or cancelling the work.
+    **settings
+        The method's settings, such as `states=3`. `earmark-cli methods NAME` lists them.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    EarmarkError
+        If there are fewer than two classes; or, unless `skip_bad`, if a token is missing, damaged or silent.
+
+    Examples
+    --------
+    >>> model = em.train(em.load("sounds"), "hmm", states=3)
+    >>> model.classify("door.wav").best
+    'door'
+    """
+    data = as_dataset(tokens, cache)
+    method = as_method(method, settings)
+    augment = will_augment(method, augment)
+    problems: list[str] = []
+
+    features_end = 0.12 if augment else 0.6  # the copies take most of the time
+    method, labelled = settle_front_end(method, data.tokens, data.cache, problems, progress.part(0, features_end))
+    raise_unless_skipping(problems, skip_bad)
+    backgrounds = [token for token in data.tokens if token.is_background]
+    training_set = make_training_set(
+        method.front_end,
+        labelled + backgrounds,
+        data.cache,
+        problems,
+        progress.part(features_end, 0.6),
+        augment=augment,
+    )
+    raise_unless_skipping(problems, skip_bad)
+
+    trainer = method.trainer()
+    classifier = trainer.fit(training_set.examples, progress.part(0.6, 0.75, "Training"))
+    scores = trainer.held_out_scores(training_set.own_examples, progress.part(0.75, 1, "Fitting the confidence"))
+
+    model = with_confidence(assemble_model(method, training_set, classifier), training_set, scores)
+    stream_settings = learn_stream_settings(labelled, data.cache)
+    return replace(model, stream_settings=stream_settings, problems=tuple(dict.fromkeys(problems)))
 
 
-def bare_model(prepared: Prepared, fit: Fit) -> Model:
-    """Its `best` is final, but its confidence means little."""
+def assemble_model(method: Method, training_set: TrainingSet, classifier: Classifier) -> Model:
+    """Return a model whose `best` class is final, but whose confidence and threshold have not been fitted."""
     return Model(
-        prepared.method,
-        prepared.classes,
-        fit.classifier,
-        knows_background=len(prepared.examples.classes) > len(prepared.classes),
-        optimistic=bool(prepared.single_take),
-        tokens=sum(bool(token.label) for token in prepared.tokens),
-        synthetic=any(token.recording.synthetic for token in prepared.tokens),
+        method,
+        training_set.classes,
+        classifier,
+        knows_background=len(training_set.examples.classes) > len(training_set.classes),
+        optimistic=bool(training_set.single_take),
+        tokens=len([token for token in training_set.tokens if token.label]),
+        synthetic=any(token.recording.synthetic for token in training_set.tokens),
     )
 
 
-def calibrated(prepared: Prepared, fit: Fit, scores: np.ndarray) -> Model:
-    """`scores` are held out. Tokens that were accepted unheard, or whose class left with them, are not used."""
-    model, examples, classes = bare_model(prepared, fit), prepared.examples, len(prepared.classes)
-    group_counts = np.bincount(np.unique(np.stack([examples.labels, examples.groups]), axis=1)[0])
-    fair = np.array([token.is_testable for token in prepared.tokens]) & (group_counts[examples.labels] > 1)
-    fair &= np.isfinite(scores).all(axis=1)
-    if fair.sum() < 2:
+def with_confidence(model: Model, training_set: TrainingSet, held_out_scores: np.ndarray) -> Model:
+    """Return the model with its confidence and threshold fitted to each training token's held-out scores."""
+    is_fair = _is_fairly_tested(training_set) & np.isfinite(held_out_scores).all(axis=1)
+    if is_fair.sum() < 2:
         return model
-    scores, truth = scores[fair], examples.labels[fair]
-    confidence = fit_confidence(scores, truth, classes)
-    held_out = HeldOut(truth, scores[:, :classes].argmax(axis=1), confidence.of(scores, classes))
-    threshold = usual_threshold(held_out.confidence, bool(prepared.single_take))
-    return dataclasses.replace(model, confidence=confidence, threshold=threshold, held_out=held_out)
+    scores = held_out_scores[is_fair]
+    truth = training_set.labels[is_fair]
+    classes = len(model.classes)
+    curve = fit_confidence(scores, truth, classes)
+    held_out = HeldOut(truth, scores[:, :classes].argmax(axis=1), curve.of(scores, classes))
+    threshold = usual_threshold(held_out.confidence, bool(training_set.single_take))
+    return replace(model, confidence=curve, fitted_threshold=threshold, held_out=held_out)
 
 
-def held_out_scores(prepared: Prepared, fit: Fit, progress: Progress = SILENT) -> np.ndarray:
-    """Exact ones if the method has them, or else from refits. NaN where there can be none."""
-    if fit.held_out:
-        return fit.held_out()
-    examples = prepared.examples
-    parts = deal_groups(examples.labels, examples.groups, _REFITS, 0)
-    scores = np.full((len(parts), len(examples.classes)), np.nan)
-
-    def refit(part: int) -> None:
-        (rest, present), held = examples.subset(np.flatnonzero(parts != part)), np.flatnonzero(parts == part)
-        if len(present) > 1:
-            try:
-                classifier = prepared.method.fit(rest, progress.quiet()).classifier
-            except EarmarkError:
-                return  # a setting names a class that this part lacks
-            found = batched_scores(
-                classifier, [examples.features[index] for index in held.tolist()], progress.quiet()
-            )
-            scores[held] = found.min(axis=1, keepdims=True)
-            scores[np.ix_(held, present)] = found
-
-    list(parallel_map(refit, np.unique(parts).tolist(), progress))
-    return scores
+def _is_fairly_tested(training_set: TrainingSet) -> np.ndarray:
+    """For each token, whether its label can be trusted and its class has another group to be learnt from."""
+    labels = training_set.labels
+    label_of_each_group, _ = np.unique(np.stack([labels, training_set.groups]), axis=1)
+    groups_in_class = np.bincount(label_of_each_group)
+    is_testable = np.array([token.is_testable for token in training_set.tokens])
+    return is_testable & (groups_in_class[labels] > 1)

@@ -8,40 +8,47 @@ from ..common.progress import SILENT, Progress
 from ..dataset.recording import Recording, identify
 from .project import Project
 
-_CHUNK = 8 << 20
+_CHUNK_BYTES = 8 << 20
+_FOLDER_NAME_BYTES = 16  # of the digest
+_SUFFIX_BYTES = 10
 
 
 def stored_path(project: Project, recording: Recording) -> Path:
-    """A folder for each recording lets the file keep its name, by which label files find it."""
-    name = safe_name(recording.path.stem) + (recording.path.suffix and f".{safe_name(recording.path.suffix, 10)}")
-    path = project.folder / "audio" / safe_name(recording.digest, 16) / name
-    if path.parent.is_symlink():
-        raise EarmarkError(f"{path.parent}: is a link to somewhere else")
-    return path
+    """Return where a recording's copy belongs. It has a folder of its own, so that the file can keep its name."""
+    name = safe_name(recording.path.stem)
+    if recording.path.suffix:
+        name += "." + safe_name(recording.path.suffix, _SUFFIX_BYTES)
+    folder = project.folder / "audio" / safe_name(recording.digest, _FOLDER_NAME_BYTES)
+    if folder.is_symlink():
+        raise EarmarkError(f"{folder}: is a link to somewhere else")
+    return folder / name
 
 
 def copy_in(project: Project, recording: Recording, progress: Progress = SILENT) -> Recording:
-    """Copy an identified recording's file into the project."""
+    """Copy an identified recording's file into the project, and return the recording with its new path."""
     target = stored_path(project, recording)
     with naming(recording.name):
-        source, size = recording.path.open("rb"), recording.path.stat().st_size
+        size = recording.path.stat().st_size
+        source = recording.path.open("rb")
     with source, writing(target, overwrite=True) as copy:
-        while chunk := source.read(_CHUNK):
+        while chunk := source.read(_CHUNK_BYTES):
             progress.update(copy.tell() / size)
             copy.write(chunk)
     return recording._replace(path=target, storage="copied")
 
 
-def unsettled(project: Project) -> list[Recording]:
-    return [row for row in project.contents.recording_list() if row.storage == "copying" or not row.is_identified]
+def unfinished_recordings(project: Project) -> list[Recording]:
+    """Return the long recordings that are in use, but have yet to be read through or copied."""
+    recordings = project.contents.recording_list()
+    return [recording for recording in recordings if recording.storage == "copying" or not recording.is_identified]
 
 
-def settle(project: Project, progress: Progress = SILENT) -> list[str]:
-    """Identify and copy the long recordings that were usable before that was done. Returns any problems."""
-    problems, waiting = [], unsettled(project)
+def finish_recordings(project: Project, progress: Progress = SILENT) -> list[str]:
+    """Read through and copy the unfinished recordings. Return a message for each one that failed."""
+    problems = []
+    waiting = unfinished_recordings(project)
     for index, recording in enumerate(waiting):
         part = progress.part(index / len(waiting), (index + 1) / len(waiting), f"Copying {recording.name}")
-        damaged = False
         try:
             if not recording.is_identified:
                 recording = identify(recording, part.part(0, 0.6))
@@ -49,16 +56,25 @@ def settle(project: Project, progress: Progress = SILENT) -> list[str]:
                 recording = copy_in(project, recording, part.part(0.6, 1))
         except EarmarkError as error:
             problems.append(str(error))
-            damaged = not recording.is_identified and recording.path.is_file()
-        with project.edit("Settle", undoable=False) as edit:
-            if damaged and all(token.recording.id != recording.id for token in edit.contents.tokens.values()):
-                edit.remove(recording)  # as a short file would have been refused; one with tokens stays linked
-                continue
-            if now := edit.contents.recordings.get(recording.id):
-                storage = now.storage if now.storage == "removed" else recording.storage
-                edit.put(
-                    now._replace(
-                        digest=recording.digest, frames=recording.frames, path=recording.path, storage=storage
-                    )
-                )
+        _store_outcome(project, recording)
     return problems
+
+
+def _store_outcome(project: Project, finished: Recording) -> None:
+    """Write what was learnt about a recording, without undoing any edit that was made to it meanwhile."""
+    is_damaged = not finished.is_identified and finished.path.is_file()
+    with project.edit("Finish copying", undoable=False) as edit:
+        contents = edit.contents
+        current = contents.recordings.get(finished.id)
+        if current is None:
+            return
+        if is_damaged:
+            # It goes, just as a short file would have been refused. If it has been worked on, it stays linked.
+            work = [*contents.sounds.values(), *contents.checked.values()]
+            if not any(row.recording.id == finished.id for row in work):
+                edit.remove(current)
+            return
+        storage = "removed" if current.storage == "removed" else finished.storage
+        edit.put(
+            current._replace(digest=finished.digest, frames=finished.frames, path=finished.path, storage=storage)
+        )

@@ -1,7 +1,6 @@
-"""A ready project of synthetic sounds."""
+"""Filling a project with the synthetic demo sounds."""
 
 import tempfile
-from pathlib import Path
 
 from ..common.progress import SILENT, Progress
 from ..dataset.demo import write_demo
@@ -11,5 +10,5 @@ from .project import Project
 
 def add_demo(project: Project, progress: Progress = SILENT) -> ImportReport:
     with tempfile.TemporaryDirectory() as folder:
-        write_demo(Path(folder), progress=progress.part(0, 0.7))
+        write_demo(folder, progress=progress.part(0, 0.7))
         return import_paths(project, [folder], progress=progress.part(0.7, 1))

@@ -1,4 +1,4 @@
-"""What models and tests write into a project: runs, logged events, answers. None of it is on the undo stack."""
+"""Records that a project keeps as JSON: runs, blind tests and their answers. They cannot be undone."""
 
 from typing import Generic, TypeVar
 
@@ -9,26 +9,29 @@ from .project import Project
 
 D = TypeVar("D", bound=BaseModel)
 
+_NO_LIMIT = -1  # to SQLite
+
 
 class Documents(Generic[D]):
-    def __init__(self, project: Project, kind: str, shape: type[D]) -> None:
-        self._project, self._kind, self._shape = project, kind, shape
+    """A project's documents of one kind. Each has a number."""
+
+    def __init__(self, project: Project, kind: str, document_type: type[D]) -> None:
+        self._project = project
+        self._kind = kind
+        self._document_type = document_type
 
     def add(self, document: D) -> int:
+        """Store a document, and return its number."""
         with self._project.database.transaction() as connection:
             query = "INSERT INTO documents (kind, body) VALUES (?, ?)"
             return connection.execute(query, [self._kind, document.model_dump_json()]).lastrowid or 0
 
-    def put(self, number: int, document: D) -> None:
-        with self._project.database.transaction() as connection:
-            connection.execute("UPDATE documents SET body = ? WHERE id = ?", [document.model_dump_json(), number])
-
-    def latest(self, most: int = -1) -> dict[int, D]:
-        """By number, the oldest first."""
+    def latest(self, most: int = _NO_LIMIT) -> dict[int, D]:
+        """Return the newest `most` documents by their numbers, the oldest of them first."""
         with self._project.database.transaction() as connection:
             query = "SELECT id, body FROM documents WHERE kind = ? ORDER BY id DESC LIMIT ?"
             rows = connection.execute(query, [self._kind, most]).fetchall()
         try:
-            return {number: self._shape.model_validate_json(body) for number, body in reversed(rows)}
+            return {row["id"]: self._document_type.model_validate_json(row["body"]) for row in reversed(rows)}
         except ValidationError as error:
             raise EarmarkError(f"{self._project.folder}: a stored {self._kind} is damaged") from error

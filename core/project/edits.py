@@ -1,108 +1,209 @@
-"""The operator's edits of tokens. Each takes ids, and passes over any that no longer exist."""
+"""The operator's edits of tokens.
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+They take the ids of tokens or of proposed spans. An id that no longer exists is passed over, because the window may
+ask for an edit while an earlier one is still being written.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal
 
 from ..common import limits
 from ..common.errors import EarmarkError
 from ..common.words import counted, listed
 from ..dataset.token import Token, clean_label, fitted_band
-from .project import Edit, Project
-
-
-def existing(edit: Edit, ids: Iterable[int]) -> list[Token]:
-    return [edit.contents.tokens[token_id] for token_id in ids if token_id in edit.contents.tokens]
-
-
-def change_tokens(project: Project, verb: str, ids: Sequence[int], **fields: Any) -> None:
-    with project.edit(f"{verb} {counted(len(ids), 'token')}") as edit:
-        for token in existing(edit, ids):
-            edit.put(token._replace(**fields))
+from .project import Project
+from .transaction import Edit
 
 
 def set_label(project: Project, ids: Sequence[int], label: str) -> None:
-    """An empty label clears it. Labelling a proposed span accepts the span."""
+    """Give some tokens a class, as one undoable edit. Labelling a proposed span accepts it.
+
+    Parameters
+    ----------
+    project : Project
+    ids : sequence of int
+        The tokens' ids. Any that no longer exists is passed over.
+    label : str
+        The class, which is made if it is new. An empty string clears the label.
+
+    Examples
+    --------
+    >>> with em.Project("doors", create=True) as project:
+    ...     ids = em.import_paths(project, "sounds").tokens
+    ...     em.set_label(project, ids[:2], "gate")
+    ...     project.contents.tokens[ids[0]].label
+    'gate'
+    """
     verb = "Label" if label else "Unlabel"
-    change_tokens(project, verb, ids, label=clean_label(label), status="", proposal="", confidence=None)
-
-
-def delete_tokens(project: Project, ids: Sequence[int]) -> None:
-    with project.edit(f"Delete {counted(len(ids), 'token')}") as edit:
-        for token in existing(edit, ids):
-            edit.remove(token)
+    label = clean_label(label)
+    with project.edit(f"{verb} {counted(len(ids), 'token')}") as edit:
+        for token in _existing(edit, ids):
+            _decide(edit, token._replace(label=label, is_background=False, origin="ear"))
 
 
 def mark_background(project: Project, ids: Sequence[int]) -> None:
-    change_tokens(project, "Mark as background", ids, label="", status="background", proposal="", confidence=None)
+    """Mark some tokens as sound of no class, on which a model learns to stay quiet.
+
+    Parameters
+    ----------
+    project : Project
+    ids : sequence of int
+        The ids of tokens or of proposed spans.
+
+    Examples
+    --------
+    >>> with em.Project("doors", create=True) as project:
+    ...     ids = em.import_paths(project, "sounds").tokens
+    ...     em.mark_background(project, ids[:1])
+    ...     project.contents.tokens[ids[0]].is_background
+    True
+    """
+    with project.edit(f"Mark as background {counted(len(ids), 'token')}") as edit:
+        for token in _existing(edit, ids):
+            _decide(edit, token._replace(label="", is_background=True, origin="ear"))
 
 
-def accept(project: Project, labels: Mapping[int, str], heard: bool) -> None:
-    """Accept proposed spans, each with its proposed class if it has one.
+def delete_tokens(project: Project, ids: Sequence[int]) -> None:
+    """Delete some tokens or proposed spans. Their recordings stay.
 
-    Labels accepted without being heard are trained on, but never tested or calibrated on.
+    Parameters
+    ----------
+    project : Project
+    ids : sequence of int
+
+    Examples
+    --------
+    >>> with em.Project("doors", create=True) as project:
+    ...     ids = em.import_paths(project, "sounds").tokens
+    ...     em.delete_tokens(project, ids[:8])
+    ...     len(project.contents.tokens)
+    10
+    """
+    with project.edit(f"Delete {counted(len(ids), 'token')}") as edit:
+        for token in _existing(edit, ids):
+            edit.remove(token)
+            edit.remove_proposal(token.id)
+
+
+def annotate(project: Project, ids: Sequence[int], field: Literal["note", "group", "fold"], text: str) -> None:
+    """Set the note, group or fold of some tokens. A proposed span stays proposed."""
+    with project.edit(f"Set the {field} of {counted(len(ids), 'token')}") as edit:
+        for token in _existing(edit, ids):
+            row = edit.contents.tokens.get(token.id) or edit.contents.proposals[token.id]
+            edit.put(row._replace(**{field: text}))
+
+
+def accept(project: Project, labels: Mapping[int, str], heard: Collection[int]) -> None:
+    """Give each sound the class that `labels` has for its id. An empty label accepts only the span.
+
+    Those that are not in `heard` get the origin "unheard". A token that has a label already keeps it, and is
+    confirmed if it was heard.
     """
     with project.edit(f"Accept {counted(len(labels), 'proposal')}") as edit:
-        for token in existing(edit, labels):
-            if token.label:  # confirming a label by ear makes it fit for testing
-                edit.put(token._replace(status="" if heard else token.status))
-            elif token.status != "background":
-                status = "" if heard or not labels[token.id] else "unheard"
-                edit.put(token._replace(label=labels[token.id], status=status, proposal="", confidence=None))
+        for token in _existing(edit, labels):
+            if not token.is_decided:
+                label = labels[token.id]
+                origin = "unheard" if label and token.id not in heard else "ear"
+                _decide(edit, token._replace(label=label, origin=origin))
+            elif token.origin == "unheard" and token.id in heard:
+                edit.put(token._replace(origin="ear"))
 
 
 def add_token(project: Project, token: Token) -> int:
+    """Add a token that the operator drew, and return its id."""
     with project.edit("Draw a token") as edit:
-        return edit.add(_inside(token)).id
+        return edit.add(_cut_to_recording(token)).id
 
 
 def reshape_token(project: Project, shape: Token) -> None:
-    """Give the token with this id a new span and band."""
+    """Give the token with `shape`'s id that span and band."""
     with project.edit("Move a token") as edit:
-        for token in existing(edit, [shape.id]):
-            edit.put(_by_hand(token._replace(start=shape.start, end=shape.end, low=shape.low, high=shape.high)))
+        token = edit.contents.sounds.get(shape.id)
+        if token is None:
+            return
+        is_instant = token.is_instant and shape.start == token.start
+        _put_shaped(
+            edit,
+            token._replace(
+                start=shape.start, end=shape.end, low=shape.low, high=shape.high, is_instant=is_instant
+            ),
+        )
 
 
 def split_token(project: Project, token_id: int, at: float) -> list[int]:
+    """Cut a token in two at `at` seconds into its recording, and return the ids of the halves."""
     with project.edit("Split a token") as edit:
-        for token in existing(edit, [token_id]):
-            if not token.start < at < token.end:
-                raise EarmarkError("To split a token, first put the cursor inside it.")
-            return [edit.put(_by_hand(token._replace(end=at))).id, edit.add(_by_hand(token._replace(start=at))).id]
-    return []
+        token = edit.contents.sounds.get(token_id)
+        if token is None:
+            return []
+        if not token.start < at < token.end:
+            raise EarmarkError("To split a token, first put the cursor inside it.")
+        first = _put_shaped(edit, token._replace(end=at))
+        second = edit.add(_cut_to_recording(token._replace(start=at, is_instant=False)))
+        proposal = edit.contents.proposals.get(token_id)
+        if proposal and proposal.event.label:
+            edit.put(proposal._replace(id=second.id))
+        return [first.id, second.id]
 
 
 def merge_tokens(project: Project, ids: Sequence[int]) -> list[int]:
-    """One token that covers them all, with their label, band and notes."""
+    """Replace some tokens by one that covers them all, with their label, band and notes. Return its id in a list."""
     with project.edit(f"Merge {counted(len(ids), 'token')}") as edit:
-        tokens = sorted(existing(edit, ids), key=lambda token: token.start)
+        tokens = sorted(_existing(edit, ids), key=lambda token: token.start)
         if len(tokens) < 2 or len({token.recording.id for token in tokens}) > 1:
             raise EarmarkError("To merge, select two or more tokens of one recording.")
-        if len(labels := sorted({token.label for token in tokens} - {""})) > 1:
+        labels = sorted({token.label for token in tokens if token.label})
+        if len(labels) > 1:
             raise EarmarkError(f"These tokens have different labels ({listed(labels)}); give them one first.")
-        kept = next((token for token in tokens if token.label), tokens[0])
-        banded = all(token.high is not None for token in tokens)
-        merged = kept._replace(
-            start=tokens[0].start,
-            end=max(token.end for token in tokens),
-            channel=kept.channel if len({token.channel for token in tokens}) == 1 else None,
-            low=min(token.low or 0 for token in tokens) if banded else None,
-            high=max(token.high or 0 for token in tokens) if banded else None,
-            note="; ".join(dict.fromkeys(token.note for token in tokens if token.note)),
-        )
+        merged = _covering(tokens)
         for token in tokens:
-            edit.remove(token)
-        return [edit.put(_by_hand(merged)).id]
+            if token.id != merged.id:
+                edit.remove(token)
+                edit.remove_proposal(token.id)
+        return [_put_shaped(edit, merged).id]
 
 
-def _by_hand(token: Token) -> Token:
-    """Shaping a proposed span accepts the span, so that no later search replaces it. Its class stays proposed."""
-    return _inside(token._replace(status="") if token.status == "proposed" else token)
+def _existing(edit: Edit, ids: Iterable[int]) -> list[Token]:
+    sounds = edit.contents.sounds
+    return [sounds[sound_id] for sound_id in ids if sound_id in sounds]
 
 
-def _inside(token: Token) -> Token:
-    """The token cut to its recording."""
+def _decide(edit: Edit, token: Token) -> None:
+    """Write the operator's decision about a sound, which ends any proposal about it."""
+    edit.put(token)
+    edit.remove_proposal(token.id)
+
+
+def _put_shaped(edit: Edit, token: Token) -> Token:
+    """Write a span that the operator shaped. That accepts a proposed span; a class proposed for it stays proposed."""
+    proposal = edit.contents.proposals.get(token.id)
+    if proposal and not proposal.event.label:
+        edit.remove(proposal)
+    return edit.put(_cut_to_recording(token))
+
+
+def _covering(tokens: list[Token]) -> Token:
+    """Return the first labelled token, or else the first, widened to cover them all. They are in order of start."""
+    kept = next((token for token in tokens if token.label), tokens[0])
+    share_a_channel = len({token.channel for token in tokens}) == 1
+    all_have_bands = all(token.high is not None for token in tokens)
+    notes = dict.fromkeys(token.note for token in tokens if token.note)
+    return kept._replace(
+        start=tokens[0].start,
+        end=max(token.end for token in tokens),
+        channel=kept.channel if share_a_channel else None,
+        low=min(token.low or 0 for token in tokens) if all_have_bands else None,
+        high=max(token.high or 0 for token in tokens) if all_have_bands else None,
+        note="; ".join(notes),
+        is_instant=tokens[0].is_instant,
+    )
+
+
+def _cut_to_recording(token: Token) -> Token:
+    """Return the token with its span and band inside its recording, or raise if that leaves nothing or too much."""
     recording = token.recording
-    start, end = max(float(token.start), 0.0), min(float(token.end), recording.duration)
+    start = max(float(token.start), 0.0)
+    end = min(float(token.end), recording.duration)
     if (end - start) * recording.rate < 1:
         raise EarmarkError("A token must hold at least one sample.")
     if end - start > limits.TOKEN_SECONDS:

@@ -1,96 +1,132 @@
-"""The log of live events. Their audio lies in events/, within a limit; a reviewed one becomes a lasting token."""
+"""The log of live events. Their audio lies in events/, within a limit. A reviewed event becomes a lasting token."""
 
+import sqlite3
 from collections import deque
 from datetime import datetime
 from pathlib import Path
-
-from pydantic import BaseModel
+from typing import NamedTuple
 
 from ..audio.clip import Clip
 from ..audio.writer import write_wav
 from ..common.errors import EarmarkError, naming
-from ..dataset.recording import describe, identify
+from ..dataset.recording import Recording, describe, identify
 from ..dataset.token import Token, clean_label
+from ..dsp.event import Event
 from .audio_store import copy_in
-from .documents import Documents
+from .columns import event_columns, insert_statement, read_event
 from .formats.tables import csv_text
 from .project import Project
 
+_NUMBER_DIGITS = 9  # in the name of an event's audio file
+_NO_LIMIT = -1  # to SQLite
+_CSV_HEADER = ["time", "label", "best", "duration", "confidence", "level_dbfs", "bearing", "reviewed"]
 
-class LoggedEvent(BaseModel):
-    time: datetime
-    seconds: float
-    label: str
-    best: str
-    confidence: float
-    level: float
-    """RMS, in dBFS."""
-    bearing: float | None = None
-    token: int = 0
-    """The token that reviewing it made."""
+
+class LogEntry(NamedTuple):
+    """A place in the log."""
+
+    number: int
+    event: Event
+    """It has a time, a confidence and a level."""
+    token_id: int | None = None
+    """The token that the operator made by reviewing it."""
 
 
 class EventLog:
     def __init__(self, project: Project, most_bytes: int = 500_000_000) -> None:
+        self.project = project
         self.most_bytes = most_bytes
-        self.events = Documents(project, "event", LoggedEvent)
-        self.project, self._folder = project, project.folder / "events"
-        self._files: deque[tuple[Path, int]] | None = None
-        self._bytes = 0
+        """Past this much audio, the oldest is deleted. Every entry stays, and so does a reviewed event's token."""
+        self._folder = project.folder / "events"
+        self._audio_sizes: deque[tuple[Path, int]] | None = None  # the oldest first; listed when first needed
+        self._total_bytes = 0
 
     def audio_path(self, number: int) -> Path:
-        return self._folder / f"{number:09}.wav"
+        return self._folder / f"{number:0{_NUMBER_DIGITS}}.wav"
 
-    def add(self, event: LoggedEvent, clip: Clip) -> int:
-        """Past the limit the oldest audio goes. Every row stays, and so does the audio of reviewed events."""
+    def add(self, event: Event, clip: Clip) -> LogEntry:
+        """Store an event and its audio."""
+        columns = event_columns(event)
+        columns["time"] = (event.time or datetime.now()).isoformat()
+        columns["level"] = event.level
+        columns["bearing"] = event.bearing
+        with self.project.database.transaction() as connection:
+            number = connection.execute(insert_statement("events", columns), list(columns.values())).lastrowid or 0
         with naming(self._folder):
-            if self._files is None:
-                self._files = deque(
-                    (path, path.stat().st_size) for path in sorted(self._folder.glob("[0-9]" * 9 + ".wav"))
-                )
-                self._bytes = sum(size for _, size in self._files)
-            path = self.audio_path(number := self.events.add(event))
-            write_wav(path, clip, overwrite=True)
-            self._files.append((path, path.stat().st_size))
-            self._bytes += self._files[-1][1]
-            while self._files and self._bytes > self.most_bytes:
-                oldest, size = self._files.popleft()
-                oldest.unlink(missing_ok=True)
-                self._bytes -= size
-        return number
+            self._store_audio(self.audio_path(number), clip)
+        return LogEntry(number, event)
 
-    def review(self, number: int, event: LoggedEvent, label: str) -> LoggedEvent:
-        """Keep the event as a token of this class, or as background if the label is empty."""
-        project, label = self.project, clean_label(label)
-        token = project.contents.tokens.get(event.token)
+    def _store_audio(self, path: Path, clip: Clip) -> None:
+        if self._audio_sizes is None:
+            stored = sorted(self._folder.glob("[0-9]" * _NUMBER_DIGITS + ".wav"))
+            self._audio_sizes = deque((file, file.stat().st_size) for file in stored)
+            self._total_bytes = sum(size for _, size in self._audio_sizes)
+        write_wav(path, clip, overwrite=True)
+        size = path.stat().st_size
+        self._audio_sizes.append((path, size))
+        self._total_bytes += size
+        while self._audio_sizes and self._total_bytes > self.most_bytes:
+            oldest, oldest_size = self._audio_sizes.popleft()
+            oldest.unlink(missing_ok=True)
+            self._total_bytes -= oldest_size
+
+    def latest(self, most: int = _NO_LIMIT) -> list[LogEntry]:
+        """Return the newest `most` entries, the newest first."""
+        with self.project.database.transaction() as connection:
+            rows = connection.execute("SELECT * FROM events ORDER BY id DESC LIMIT ?", [most]).fetchall()
+        return [self._read_entry(row) for row in rows]
+
+    def _read_entry(self, row: sqlite3.Row) -> LogEntry:
+        try:
+            time = datetime.fromisoformat(row["time"])
+        except ValueError as error:
+            raise EarmarkError(f"{self.project.folder}: a stored event is damaged") from error
+        event = read_event(row)._replace(time=time, level=row["level"], bearing=row["bearing"])
+        return LogEntry(row["id"], event, row["token"])
+
+    def token_of(self, entry: LogEntry) -> Token | None:
+        """Return the token that reviewing an entry made, if it still exists."""
+        return self.project.contents.tokens.get(entry.token_id or 0)
+
+    def review(self, number: int, label: str) -> LogEntry:
+        """Keep an event as a token of this class, or as background if the label is empty."""
+        with self.project.database.transaction() as connection:
+            entry = self._read_entry(connection.execute("SELECT * FROM events WHERE id = ?", [number]).fetchone())
+        label = clean_label(label)
+        token = self.token_of(entry)
         if token is None:
-            if not self.audio_path(number).exists():
-                raise EarmarkError("This event's audio was dropped at the log's disk limit.")
-            recording = identify(describe(self.audio_path(number), f"event {event.time:%Y-%m-%d %H-%M-%S}.wav")[0])
-            token = Token(copy_in(project, recording._replace(start_time=event.time)), 0, recording.duration)
-        with project.edit("Review an event") as edit:
-            token = token._replace(label=label, status="" if label else "background")
-            token = edit.put(token) if token.id else edit.add(token._replace(recording=edit.add(token.recording)))
-        self.events.put(number, reviewed := event.model_copy(update={"token": token.id}))
-        return reviewed
+            recording = self._copy_audio(entry)
+            token = Token(recording, 0, recording.duration)
+        token = token._replace(label=label, is_background=not label, origin="ear")
+        with self.project.edit("Review an event") as edit:
+            if token.id:
+                edit.put(token)
+            else:
+                token = edit.add(token._replace(recording=edit.add(token.recording)))
+        with self.project.database.transaction() as connection:
+            connection.execute("UPDATE events SET token = ? WHERE id = ?", [token.id, number])
+        return entry._replace(token_id=token.id)
+
+    def _copy_audio(self, entry: LogEntry) -> Recording:
+        """Copy an event's audio to where the disk limit does not reach it."""
+        path = self.audio_path(entry.number)
+        if not path.exists():
+            raise EarmarkError("This event's audio was dropped at the log's disk limit.")
+        recording, _ = describe(path, f"event {entry.event.time:%Y-%m-%d %H-%M-%S}.wav")
+        return copy_in(self.project, identify(recording)._replace(start_time=entry.event.time))
 
     def as_csv(self) -> str:
-        tokens, rows = self.project.contents.tokens, []
-        for event in self.events.latest().values():
-            token = tokens.get(event.token)
-            figures = [
-                value and round(value, 3)
-                for value in (event.seconds, event.confidence, event.level, event.bearing)
-            ]
-            rows.append(
-                [
-                    event.time.isoformat(" ", "milliseconds"),
-                    event.label,
-                    event.best,
-                    *figures,
-                    token and (token.label or token.status),
-                ]
-            )
-        return csv_text(
-            [["time", "label", "best", "duration", "confidence", "level_dbfs", "bearing", "reviewed"], *rows]
-        )
+        """Return the whole log, the oldest entry first."""
+        rows = [self._csv_row(entry) for entry in reversed(self.latest())]
+        return csv_text([_CSV_HEADER, *rows])
+
+    def _csv_row(self, entry: LogEntry) -> list[object]:
+        event = entry.event
+        time = event.time.isoformat(" ", "milliseconds") if event.time else ""
+        figures = [event.duration, event.confidence, event.level, event.bearing]
+        rounded = [None if figure is None else round(figure, 3) for figure in figures]
+        token = self.token_of(entry)
+        reviewed = ""
+        if token:
+            reviewed = "background" if token.is_background else token.label
+        return [time, event.label, event.best, *rounded, reviewed]

@@ -1,13 +1,12 @@
-"""An open project. Every edit is one undoable transaction, on the disk before it returns."""
+"""An open project. Every edit is one undoable transaction, which is on the disk before it returns."""
 
-import dataclasses
 import threading
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 from filelock import FileLock, Timeout
 
@@ -16,85 +15,70 @@ from ..common import limits
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable
 from ..dataset.cache import FeatureCache
-from ..dataset.token import Token
-from .contents import PALETTE, TABLES, Contents, Row, SoundClass
+from .contents import Changes
 from .database import FILE_NAME, Database
+from .transaction import Edit
 
-R = TypeVar("R", bound=Row)
-Rows = dict[str, dict[int, Any]]
-"""By table and id: a row, or None for no row."""
-
-
-class Edit:
-    """The rows that one transaction will write. `contents` is the project as it stood before."""
-
-    def __init__(self, contents: Contents, last_ids: dict[str, int]) -> None:
-        self.contents = contents
-        self.rows: Rows = defaultdict(dict)
-        self._last_ids = last_ids
-        self._classes = {sound_class.name: sound_class for sound_class in contents.classes.values()}
-
-    def add(self, row: R) -> R:
-        """Add a row under a new id."""
-        table = TABLES[type(row)]
-        self._last_ids[table] = self._last_ids.get(table, 0) + 1
-        return self.put(row._replace(id=self._last_ids[table]))  # pyright: ignore[reportReturnType]
-
-    def put(self, row: R) -> R:
-        """Replace the row with this id. A token's label becomes a class if it is not one yet."""
-        if isinstance(row, SoundClass):
-            self._classes[row.name] = row
-        elif isinstance(row, Token) and row.label:
-            self.ensure_class(row.label)
-        self.rows[TABLES[type(row)]][row.id] = row
-        return row
-
-    def remove(self, row: Row) -> None:
-        self.rows[TABLES[type(row)]][row.id] = None
-
-    def ensure_class(self, name: str) -> SoundClass:
-        if name not in self._classes:
-            if len(self._classes) >= limits.CLASSES:
-                raise EarmarkError(f"a project holds at most {limits.CLASSES:,} classes")
-            colours, keys = ([getattr(c, part) for c in self._classes.values()] for part in ("colour", "key"))
-            key = next((digit for digit in "123456789" if digit not in keys), "")
-            self.add(SoundClass(name, min(PALETTE, key=colours.count), key))
-        return self._classes[name]
+_MOST_UNDO_STEPS = 10_000
+_MOST_FILES_LOOKED_AT = 10_000  # when checking that a new project's folder holds no sounds
+_OWN_NAMES = [FILE_NAME, "project.lock", "cache.sqlite", "audio", "models", "takes", "events", "listening"]
 
 
 class _Step(NamedTuple):
+    """One committed edit: the rows that it changed, as they were before and after it."""
+
     description: str
-    before: Rows
-    after: Rows
+    before: Changes
+    after: Changes
 
 
 class Project:
-    """A folder of project.sqlite, audio/ and models/. Only one program at a time may edit it."""
+    """A folder that holds recordings, tokens and models. Only one program at a time may edit it.
+
+    Use it in a `with` block, or call `close`. Opening a project of an older format for editing backs it up and
+    upgrades it.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The project's folder.
+    create : bool
+        Whether to make the project if there is none.
+    read_only : bool
+        Whether to open it without taking the lock, so that the window may keep it open too.
+
+    Attributes
+    ----------
+    contents : Contents
+        A snapshot, replaced after each edit. Its `tokens`, `proposals`, `recordings` and `classes` map ids to rows.
+
+    Examples
+    --------
+    >>> with em.Project("doors", create=True) as project:
+    ...     report = em.import_paths(project, "sounds")
+    ...     len(project.contents.tokens)
+    18
+    """
 
     def __init__(self, folder: Path | str, create: bool = False, read_only: bool = False) -> None:
         self.folder = project_folder(Path(folder)).absolute()
         self.read_only = read_only
         self._lock = threading.RLock()
-        self._done: deque[_Step] = deque(maxlen=10_000)
-        self._undone: list[_Step] = []
-        with ExitStack() as held:
+        self._undo_steps: deque[_Step] = deque(maxlen=_MOST_UNDO_STEPS)
+        self._redo_steps: deque[_Step] = deque()
+        with ExitStack() as resources:
             with naming(self.folder):
-                if create and not is_project(self.folder):
-                    _refuse_sound_folder(self.folder)
-                    self.folder.mkdir(parents=True, exist_ok=True)
-                elif not is_project(self.folder):
-                    raise EarmarkError(f"is not an Earmark project: it has no {FILE_NAME}")
-                _refuse_links(self.folder)
+                _prepare_folder(self.folder, create)
                 if not read_only:
-                    held.callback(_take_lock(self.folder).release)
-            self.database = Database(self.folder, create)
-            held.callback(self.database.close)
+                    resources.callback(_take_lock(self.folder).release)
+            self.database = Database(self.folder, create, read_only)
+            resources.callback(self.database.close)
             self.contents = self.database.load()
             self._last_ids = self.database.last_ids()
             self.cache_file = self.folder / "cache.sqlite"
             self.cache = FeatureCache(self.cache_file)
-            held.callback(self.cache.close)
-            self._held = held.pop_all()
+            resources.callback(self.cache.close)
+            self._resources = resources.pop_all()  # nothing failed, so they stay open
 
     def __enter__(self) -> Self:
         return self
@@ -103,8 +87,9 @@ class Project:
         self.close()
 
     def close(self) -> None:
+        """Release the project. Every edit is on the disk already."""
         with self._lock:
-            self._held.close()
+            self._resources.close()
 
     @property
     def name(self) -> str:
@@ -112,86 +97,93 @@ class Project:
 
     @contextmanager
     def edit(self, description: str, undoable: bool = True) -> Iterator[Edit]:
-        """Collect rows and commit them together. If anything fails, nothing has changed."""
+        """Collect changes, and commit them together at the end of the block. If it fails, nothing has changed."""
         if self.read_only:
             raise EarmarkError(f"{self.folder}: is open for reading only")
         with self._lock:
             edit = Edit(self.contents, self._last_ids)
             yield edit
-            step = self._commit(description, edit.rows)
+            step = self._commit(description, edit.changes)
             if undoable and step.after:
-                self._done.append(step)
-                self._undone.clear()
+                self._undo_steps.append(step)
+                self._redo_steps.clear()
 
     @property
     def undo_description(self) -> str:
-        return next((step.description for step in list(self._done)[-1:]), "")
+        """What `undo` would take back, or an empty string."""
+        return _latest_description(self._undo_steps)
 
     @property
     def redo_description(self) -> str:
-        return next((step.description for step in self._undone[-1:]), "")
+        """What `redo` would do again, or an empty string."""
+        return _latest_description(self._redo_steps)
 
     def undo(self) -> list[int]:
-        """Take back the last edit, and return the ids of the tokens that it touched."""
-        return self._reverse(self._done, self._undone)
+        """Take back the last edit, and return the ids of the tokens and proposals that it touched."""
+        return self._reverse_latest(self._undo_steps, self._redo_steps)
 
     def redo(self) -> list[int]:
-        return self._reverse(self._undone, self._done)
+        """Make the last undone edit again, and return the ids of the tokens and proposals that it touched."""
+        return self._reverse_latest(self._redo_steps, self._undo_steps)
 
-    def _reverse(self, source: "deque[_Step] | list[_Step]", target: "deque[_Step] | list[_Step]") -> list[int]:
+    def _reverse_latest(self, steps: deque[_Step], reversed_steps: deque[_Step]) -> list[int]:
         with self._lock:
-            if not source:
+            if not steps:
                 return []
-            step, rows = source[-1], {}
-            for table, before in step.before.items():
-                now = getattr(self.contents, table)
-                rows[table] = {
-                    key: _reverted(now.get(key), row, step.after[table][key]) for key, row in before.items()
-                }
-            target.append(self._commit(step.description, rows))
-            source.pop()
-            return list(rows.get("tokens", ()))
+            step = steps[-1]
+            changes: Changes = {}
+            for table, rows_before in step.before.items():
+                rows_now = self.contents.table(table)
+                changes[table] = {}
+                for row_id, before in rows_before.items():
+                    changes[table][row_id] = _reverted(rows_now.get(row_id), before, step.after[table][row_id])
+            reversed_steps.append(self._commit(step.description, changes))
+            steps.pop()
+            touched = changes.get("tokens", {}) | changes.get("proposals", {})
+            return list(touched)
 
-    def _commit(self, description: str, rows: Rows) -> _Step:
-        step, tables = _Step(description, {}, {}), {}
-        for table, wanted in rows.items():
-            now = getattr(self.contents, table)
-            if changed := {key: row for key, row in wanted.items() if row != now.get(key)}:
-                step.before[table], step.after[table] = {key: now.get(key) for key in changed}, changed
-                tables[table] = now | changed
-                for key in [key for key, row in changed.items() if row is None]:
-                    del tables[table][key]
-        if not tables:
+    def _commit(self, description: str, changes: Changes) -> _Step:
+        """Write the rows that really differ, and only then replace the snapshot."""
+        step = _Step(description, before={}, after={})
+        for table, rows in changes.items():
+            rows_now = self.contents.table(table)
+            different = {row_id: row for row_id, row in rows.items() if row != rows_now.get(row_id)}
+            if different:
+                step.before[table] = {row_id: rows_now.get(row_id) for row_id in different}
+                step.after[table] = different
+        if not step.after:
             return step
-        if len(tables.get("tokens", ())) > limits.TOKENS:
+        contents = self.contents.with_changes(step.after)
+        if len(contents.sounds) > limits.TOKENS:
             raise EarmarkError(f"a project holds at most {limits.TOKENS:,} tokens")
-        contents = _rebound(dataclasses.replace(self.contents, **tables), step.after)
         self.database.save(step.after)
         self.contents = contents
         return step
 
 
+def _latest_description(steps: deque[_Step]) -> str:
+    try:
+        return steps[-1].description
+    except IndexError:  # another thread may empty the steps at any moment
+        return ""
+
+
 def _reverted(now: Any, before: Any, after: Any) -> Any:
-    """Put back only the fields that the edit changed; a copy may since have moved a recording's audio."""
+    """Return a row with only those fields put back that the edit changed. None stands for no row.
+
+    Other fields may have changed since, outside the undo history, as when a recording's audio was copied in.
+    """
     if now is None or before is None or after is None:
         return before
-    return type(now)(*(old if old != new else kept for kept, old, new in zip(now, before, after, strict=True)))
-
-
-def _rebound(contents: Contents, changed: Rows) -> Contents:
-    """The contents with each token holding the current row of its recording."""
-    recordings, tokens = contents.recordings, contents.tokens
-    suspects = tokens.values() if "recordings" in changed else filter(None, changed.get("tokens", {}).values())
-    stale = {}
-    for token in suspects:
-        if (recording := recordings.get(token.recording.id)) is None:
-            raise EarmarkError(f"{token.recording.name}: is no longer in the project")
-        if recording is not token.recording:
-            stale[token.id] = token._replace(recording=recording)
-    return dataclasses.replace(contents, tokens={**tokens, **stale}) if stale else contents
+    old_values = {}
+    for name, old, new in zip(now._fields, before, after, strict=True):
+        if old != new:
+            old_values[name] = old
+    return now._replace(**old_values)
 
 
 def project_folder(path: Path) -> Path:
+    """Return the project's folder, given that or its project.sqlite."""
     return path.parent if path.name == FILE_NAME else path
 
 
@@ -199,16 +191,25 @@ def is_project(path: Path) -> bool:
     return (project_folder(path) / FILE_NAME).is_file()
 
 
-def _refuse_sound_folder(folder: Path) -> None:
-    """It is what swapped arguments look like, and a project inside it would hide its sounds from imports."""
-    paths = islice(chain(folder.glob("*"), folder.glob("*/*")), 10_000)
+def _prepare_folder(folder: Path, create: bool) -> None:
+    if not is_project(folder):
+        if not create:
+            raise EarmarkError(f"is not an Earmark project: it has no {FILE_NAME}")
+        _refuse_folder_of_sounds(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+    _refuse_links(folder)
+
+
+def _refuse_folder_of_sounds(folder: Path) -> None:
+    """This is usually a command with its arguments swapped. A project there would also hide the sounds from imports."""
+    paths = islice(chain(folder.glob("*"), folder.glob("*/*")), _MOST_FILES_LOOKED_AT)
     if any(path.suffix.lower() in AUDIO_SUFFIXES for path in paths):
         raise EarmarkError("holds sounds, not a project; name a new or empty folder for the project")
 
 
 def _refuse_links(folder: Path) -> None:
     """Through a link, a stranger's project could make Earmark write outside its folder."""
-    for name in (FILE_NAME, "project.lock", "cache.sqlite", "audio", "models", "takes", "events", "listening"):
+    for name in _OWN_NAMES:
         if (folder / name).is_symlink():
             raise EarmarkError(f"its '{name}' is a link to somewhere else; a project must hold its own files")
 

@@ -4,7 +4,7 @@ import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -13,52 +13,65 @@ from ..audio.decoders import sndfile_name
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable, safe_name, unused_path, write_bytes
 from ..common.progress import SILENT, Progress
-from ..dataset.detection import find_spans
+from ..dataset.detection import detect_in_recording
+from ..dataset.proposal import Proposal
 from ..dataset.recording import Recording, describe, identify
-from ..dataset.token import Token, clean_label
+from ..dataset.token import clean_label
 from ..dsp.detector import DetectorSettings
 from .project import Project
 
-_OPEN = ".recording"
-"""A file beside a take that is not in the project yet. It holds the take's class, if it has one."""
-_SPARE_BYTES = 20 << 20  # left free, so that the project can still take it in
-_FULL = "the disk is full, so recording stopped"
+_MARKER_SUFFIX = ".recording"
+"""A file of this kind lies beside each take that is not in the project yet. It holds the take's class, if any."""
+_MOST_MARKER_BYTES = 1_000
+_MOST_NAME_BYTES = 60
+_HEADER_BYTES = 200  # a W64 file no larger than this holds no audio
+_FULL_SCALE = 2**23  # of a 24-bit sample
+_FLUSH_SECONDS = 0.5
+_SPARE_BYTES = 20 << 20  # left free on the disk, so that the project can still take the recording in
+_DISK_FULL = "the disk is full, so recording stopped"
 
 
-class Kept(NamedTuple):
+class KeptTake(NamedTuple):
     recording: Recording
     proposals: list[int]
+    """The ids of the sounds that were proposed in it."""
 
 
 class Take:
-    """W64 at 24 bits: unlike WAV it has no 4 GB limit, and unlike FLAC or CAF it reads back whole after a crash."""
+    """A file being recorded, as 24-bit W64. WAV ends at 4 GB, and FLAC and CAF are unreadable after a crash."""
 
     def __init__(self, project: Project, rate: int, channels: int, label: str = "") -> None:
-        name = f"{safe_name(label or 'take', 60).replace('.', ' ')} {datetime.now():%Y-%m-%d %H-%M-%S}.w64"
-        self.path = unused_path(project.folder / "takes" / name)
-        write_bytes(self.path.with_suffix(_OPEN), label.encode(), overwrite=True)
+        stem = safe_name(label or "take", _MOST_NAME_BYTES).replace(".", " ")
+        self.path = unused_path(project.folder / "takes" / f"{stem} {datetime.now():%Y-%m-%d %H-%M-%S}.w64")
+        write_bytes(self.path.with_suffix(_MARKER_SUFFIX), label.encode(), overwrite=True)
         with naming(self.path):
             self.path.open("xb").close()  # Python names the cause of a failure; libsndfile would not
         try:
             self._file = soundfile.SoundFile(sndfile_name(self.path), "w", rate, channels, "PCM_24", format="W64")
         except soundfile.LibsndfileError as error:
-            raise EarmarkError(f"{self.path}: {_FULL}") from error
-        self.seconds = self._synced = 0.0
+            raise EarmarkError(f"{self.path}: {_DISK_FULL}") from error
+        self.seconds = 0.0
+        self._flushed_seconds = 0.0
 
     def write(self, block: np.ndarray) -> None:
+        """Append a block shaped (frames, channels)."""
+        steps = np.clip(np.rint(block * float(_FULL_SCALE)), -_FULL_SCALE, _FULL_SCALE - 1)
         with naming(self.path):
             try:
-                self._file.write(np.clip(np.rint(block * 2.0**23), -(2**23), 2**23 - 1).astype(np.int32) << 8)
+                self._file.write(steps.astype(np.int32) << 8)  # libsndfile keeps the top 24 bits
             except (soundfile.LibsndfileError, AssertionError) as error:  # soundfile asserts on a short write
-                raise EarmarkError(_FULL) from error
+                raise EarmarkError(_DISK_FULL) from error
             self.seconds += len(block) / self._file.samplerate
-            if self.seconds - self._synced >= 0.5:
-                self._synced = self.seconds
-                self._file.flush()
-                if not self.path.exists():
-                    raise EarmarkError("was removed while it was being recorded")
-                if shutil.disk_usage(self.path.parent).free < _SPARE_BYTES:
-                    raise EarmarkError(_FULL)
+            if self.seconds - self._flushed_seconds >= _FLUSH_SECONDS:
+                self._flush()
+
+    def _flush(self) -> None:
+        self._flushed_seconds = self.seconds
+        self._file.flush()
+        if not self.path.exists():
+            raise EarmarkError("was removed while it was being recorded")
+        if shutil.disk_usage(self.path.parent).free < _SPARE_BYTES:
+            raise EarmarkError(_DISK_FULL)
 
     def close(self) -> None:
         with suppress(soundfile.LibsndfileError):  # the audio is whole without its final header
@@ -66,32 +79,51 @@ class Take:
 
 
 def open_takes(project: Project) -> list[Path]:
-    """Takes that a crash, or the closing of the project, cut off."""
-    return sorted(marker.with_suffix(".w64") for marker in (project.folder / "takes").glob(f"*{_OPEN}"))
+    """Return the takes that were cut off by a crash, or by the closing of the project."""
+    markers = (project.folder / "takes").glob(f"*{_MARKER_SUFFIX}")
+    return sorted(marker.with_suffix(".w64") for marker in markers)
 
 
 def keep_take(
     project: Project, path: Path, settings: DetectorSettings | None = None, progress: Progress = SILENT
-) -> Kept | None:
-    """Add a closed take. If it has a class, each sound in it is proposed as that. None if it holds nothing new."""
-    marker, kept = path.with_suffix(_OPEN), None
+) -> KeptTake | None:
+    """Add a closed take to the project. If it has a class, each sound in it is proposed as that class.
+
+    Returns None if the take is empty, or is in the project already.
+    """
+    marker = path.with_suffix(_MARKER_SUFFIX)
     with naming(path):
-        label = clean_label("" if marker.is_symlink() else marker.read_bytes()[:1_000].decode(errors="replace"))
-        empty = not path.exists() or path.stat().st_size <= 200
-        if empty:
+        label = _read_label(marker)
+        is_empty = not path.exists() or path.stat().st_size <= _HEADER_BYTES
+        if is_empty:
             path.unlink(missing_ok=True)
-    if not empty and all(row.path != path for row in project.contents.recordings.values()):
-        recording = identify(describe(path, readable(path.name))[0], progress.part(0, 0.5))
-        spans = (
-            find_spans(recording, settings or DetectorSettings(), project.cache, progress.part(0.5, 1))
-            if label
-            else []
-        )
-        with project.edit("Keep a take", undoable=False) as edit:  # one undo too many must not lose audio
-            recording = edit.add(recording._replace(storage="copied"))
-        with project.edit("Propose a take's sounds") as edit:
-            proposed: dict[str, Any] = {"status": "proposed", "proposal": label and edit.ensure_class(label).name}
-            kept = Kept(recording, [edit.add(Token(recording, *span, **proposed)).id for span in spans])
+    is_known = any(recording.path == path for recording in project.contents.recordings.values())
+    kept = None
+    if not (is_empty or is_known):
+        kept = _add_take(project, path, label, settings or DetectorSettings(), progress)
     with naming(marker):
         marker.unlink()
     return kept
+
+
+def _read_label(marker: Path) -> str:
+    if marker.is_symlink():  # in a stranger's project, it could point at a private file
+        return ""
+    return clean_label(marker.read_bytes()[:_MOST_MARKER_BYTES].decode(errors="replace"))
+
+
+def _add_take(
+    project: Project, path: Path, label: str, settings: DetectorSettings, progress: Progress
+) -> KeptTake:
+    recording, _ = describe(path, readable(path.name))
+    recording = identify(recording, progress.part(0, 0.5))
+    events = []
+    if label:
+        events = detect_in_recording(recording, settings, project.cache, progress.part(0.5, 1))
+    with project.edit("Keep a take", undoable=False) as edit:  # one undo too many must not lose audio
+        recording = edit.add(recording._replace(storage="copied"))
+    with project.edit("Propose a take's sounds") as edit:
+        if label:
+            edit.ensure_class(label)
+        proposals = [Proposal(recording, event._replace(label=label, best=label), "take") for event in events]
+        return KeptTake(recording, [edit.add(proposal).id for proposal in proposals])

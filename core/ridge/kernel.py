@@ -29,12 +29,16 @@ class Scaler:
     scale: np.ndarray
 
     @classmethod
-    def of(cls, rows: Sequence[np.ndarray], weights: np.ndarray) -> "Scaler":
+    def of(cls, rows: Sequence[np.ndarray], weights: np.ndarray | None) -> "Scaler":
         """Return a scaler that standardises rows like these, and then multiplies each feature by its weight.
 
         Features of equal weight form a block. Each standard deviation is raised by a share of its block's mean
-        one, so that a feature that hardly varies among few examples is not blown up.
+        one, so that a feature that hardly varies among few examples is not blown up. With no weights, all
+        features count equally.
         """
+        if weights is None:
+            count = len(rows[0])
+            weights = np.full(count, np.sqrt(1 / count), np.float32)
         step = math.ceil(len(rows) / _MOST_SAMPLED_ROWS)
         if step % 2 == 0:
             step += 1  # rows often come in fours, a token and its copies; an even step would miss some kinds

@@ -1,49 +1,46 @@
-"""The one stream path: blocks → detector → model → events. Live input and a file on disk both go through it."""
+"""The one stream path. Live input and a file on disk both go through it, so they give the same events."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import soxr
 
-from ..audio.clip import Clip, strongest_channel
-from ..audio.history import History
-from ..dsp.detector import Detector, DetectorSettings, Span
-from ..methods.model import Model, Prediction
-
-_SLICE_SECONDS = 2
-_LAG_SECONDS = 6  # the detector's priming and a slice, during which an event's audio must still be held
-
-
-class Event(NamedTuple):
-    start: float
-    end: float
-    prediction: Prediction | None
-    scores: np.ndarray
-    frames: np.ndarray
-    """Its audio, at the stream's own rate."""
-    channel: int = 0
-
-
-class Block(NamedTuple):
-    frames: np.ndarray
-    heard: np.ndarray
-    """The same at the detector's rate."""
-    last: bool
-
-
-def detector_rate(model: Model | None, rate: int) -> int:
-    """With a model it does not depend on the stream's rate, and so neither do the events."""
-    return (
-        rate
-        if model is None
-        else model.method.rate
-        if model.method.rate < 8_000
-        else max(model.method.rate, 16_000)
-    )
+from ..audio.sound import at_full_scale
+from ..common.errors import UsageError
+from ..dsp.detector import DetectorSettings
+from ..dsp.event import Event
+from ..methods.finder.event_finder import LONGEST_BLOCK_SECONDS, Block, EventFinder
+from ..methods.model import Model
 
 
 class Listener:
+    """Finds and names the sounds in audio that arrives block by block, in flat memory.
+
+    The events do not depend on the sizes of the blocks. None is reported in the first 3 s, while the detector learns
+    the background; sounds in that time are reported afterwards.
+
+    Parameters
+    ----------
+    rate : int
+        The stream's sample rate in Hz.
+    channels : int
+        Its number of channels.
+    model : Model or None
+        Without one, sounds are only detected.
+    settings : DetectorSettings, optional
+        To use in place of the model's own.
+    continuous : bool
+        Whether to classify fixed windows instead of events, which suits steady sounds.
+
+    Examples
+    --------
+    >>> model = em.train(em.load("sounds"))
+    >>> scene = em.read_clip(em.write_demo_scene("scene.wav"))
+    >>> listener = em.Listener(scene.rate, 1, model)
+    >>> [event.best for event in listener.push(scene.samples[: 9 * scene.rate])]
+    ['door', 'water']
+    """
+
     def __init__(
         self,
         rate: int,
@@ -52,85 +49,50 @@ class Listener:
         settings: DetectorSettings | None = None,
         continuous: bool = False,
     ) -> None:
-        """`continuous` classifies fixed windows instead of events. `settings` replace the model's own."""
-        self.model, self.rate, self.continuous = model, rate, continuous and model is not None
-        self.settings = settings or (model.listening.detector if model else DetectorSettings())
-        self._window = model.listening.window if model else 0
-        heard_rate = detector_rate(model, rate)
-        self._detector = Detector(heard_rate, self.settings)
-        self._resampler = (
-            None
-            if heard_rate == rate or self.continuous
-            else soxr.ResampleStream(rate, heard_rate, channels, quality="LQ")
-        )
-        held = self._window if self.continuous else self.settings.longest + self.settings.gap
-        self.history = History((held + _LAG_SECONDS) if model else 1 / rate, rate, channels)
-        self._windows = 0
-
-    def adopt(self, model: Model) -> bool:
-        """Carry on with another model, and no gap; or False if it needs a listener of its own."""
-        old, new = self.settings, model.listening.detector
-        same = (old.low, old.high, old.longest, old.gap) == (new.low, new.high, new.longest, new.gap)
-        if same := same and detector_rate(model, self.rate) == detector_rate(self.model, self.rate):
-            self.model, self.settings, self._detector.segmenter.settings = model, new, new
-        return same
-
-    def blocks(self, frames: np.ndarray, last: bool = False) -> Iterator[Block]:
-        """The first half of `push`. It may run ahead of `hear`, on another thread."""
-        step = _SLICE_SECONDS * self.rate
-        for first in range(0, max(len(frames), 1), step):
-            part, ending = (
-                np.ascontiguousarray(frames[first : first + step], np.float32),
-                last and first + step >= len(frames),
-            )
-            yield Block(part, self._resampler.resample_chunk(part, ending) if self._resampler else part, ending)
-
-    def hear(self, block: Block) -> list[Event]:
-        self.history.push(block.frames)
-        spans = self._full_windows(block.last) if self.continuous else self._detector.push(block.heard, block.last)
-        return [event for span in spans if (event := self.classify(span))]
+        self.rate = rate
+        self.channels = channels
+        self.finder = EventFinder(rate, channels, model, settings, continuous)
+        self._resampler = None
+        if self.finder.detector_rate != rate and not self.finder.continuous:
+            # Low quality is enough for the detector. The model gets the original frames.
+            self._resampler = soxr.ResampleStream(rate, self.finder.detector_rate, channels, quality="LQ")
 
     def push(self, frames: np.ndarray, last: bool = False) -> list[Event]:
-        """The events that these (frames, channels) bring to an end. `last` says that the stream ends with them."""
-        return [event for block in self.blocks(frames, last) for event in self.hear(block)]
+        """Take the next part of the stream.
 
-    @property
-    def is_ready(self) -> bool:
-        """False while the detector is still learning the background."""
-        return self.continuous or self._detector.segmenter.now > 0.6
+        Parameters
+        ----------
+        frames : ndarray, shape (frames, channels)
+            Of any length, with full scale at ±1. One channel may also be shaped (frames,).
+        last : bool
+            Whether the stream ends here, which closes any sound that is still going on.
 
-    @property
-    def open_span(self) -> Span | None:
-        """The sound that has not been closed yet, for a provisional class."""
-        now = self.history.seconds
-        if self.continuous:
-            return Span(now - self._window, now) if now >= self._window else None
-        span = self._detector.segmenter.open_event
-        return span if span and span.end - span.start >= self.settings.shortest else None
+        Returns
+        -------
+        list of Event
+            Those that have ended, with times in seconds from the start of the stream.
+        """
+        events = []
+        for block in self.blocks(frames, last):
+            events += self.finder.push(block)
+        return events
 
-    def classify(self, span: Span) -> Event | None:
-        """None for digital silence."""
-        model, frames = self.model, self.history.read(round(span.start * self.rate), round(span.end * self.rate))
-        if model is None:
-            return Event(*span, None, np.empty(0), frames[:0])
-        channel = self._rising_channel(frames, round(span.start * self.rate))
-        clip = Clip(frames[:, channel], self.rate)
-        if not clip.samples.any():
-            return None
-        scores = model.scores([model.method.features(clip)])
-        return Event(
-            span.start, min(span.end, self.history.seconds), next(model.decide(scores)), scores[0], frames, channel
-        )
+    def blocks(self, frames: np.ndarray, last: bool = False) -> Iterator[Block]:
+        """Cut and resample frames into blocks for `finder`. This may run ahead of the finder, on another thread."""
+        frames = self._checked(frames)
+        step = LONGEST_BLOCK_SECONDS * self.rate
+        for first in range(
+            0, max(len(frames), 1), step
+        ):  # even no frames make one block, which can end the stream
+            part = np.ascontiguousarray(frames[first : first + step], np.float32)
+            is_last = last and first + step >= len(frames)
+            resampled = self._resampler.resample_chunk(part, is_last) if self._resampler else part
+            yield Block(part, resampled, is_last)
 
-    def _rising_channel(self, frames: np.ndarray, start: int) -> int:
-        """The one that gained most power over the moment before; the loudest may hold only hiss."""
-        before = self.history.read(start - self.rate // 4, start) if frames.shape[1] > 1 else frames[:0]
-        if self.continuous or len(before) == 0 or len(frames) == 0:
-            return strongest_channel(frames)
-        return int(np.argmax(frames.var(axis=0) - 1.5 * before.var(axis=0)))
-
-    def _full_windows(self, last: bool) -> list[Span]:
-        """At the end, what is left counts if it is half a window, or all that there was."""
-        now, first = self.history.seconds, self._windows
-        self._windows = max(int(now / self._window + 0.5 * last), int(last))
-        return [Span(n * self._window, min((n + 1) * self._window, now)) for n in range(first, self._windows)]
+    def _checked(self, frames: np.ndarray) -> np.ndarray:
+        frames = np.asarray(frames)
+        if frames.ndim == 1 and self.channels == 1:
+            frames = frames[:, None]
+        if frames.ndim != 2 or frames.shape[1] != self.channels:
+            raise UsageError(f"the block has shape {frames.shape}, where (frames, {self.channels}) is needed")
+        return at_full_scale(frames)

@@ -1,9 +1,10 @@
-"""Live classification: an input, a listener and the event log, carrying on when the device comes and goes."""
+"""Live classification: an input, a listener and the event log. It carries on when the device comes and goes."""
 
 import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -15,143 +16,202 @@ from ..common.errors import EarmarkError
 from ..common.parallel import serial_blas
 from ..common.progress import SILENT, Progress
 from ..dsp.bearing import ArraySettings, bearing
+from ..dsp.event import Event
 from ..dsp.noise import power
 from ..methods.model import Model
-from ..project.event_log import EventLog, LoggedEvent
-from .listener import Event, Listener
+from ..project.event_log import EventLog, LogEntry
+from .listener import Listener
 
-_RETRY_SECONDS = 0.5
-_GLANCE_SECONDS = 0.08  # between looks at a sound that is still going on
-_ECHO_SECONDS = 0.6
+_RETRY_SECONDS = 0.5  # between attempts to open a device that has gone
+_CANCEL_CHECK_SECONDS = 0.05
+
+# A sound that is still going on gets a provisional class this often.
+_PROVISIONAL_SECONDS = 0.08
+_PROVISIONAL_WINDOW_SECONDS = 0.32
+_PROVISIONAL_TIME_SHARE = 1 / 3  # less often if that would take more than this share of the time
+
+_PLAYBACK_LEAD_SECONDS = 0.05  # the detector may start an event this long before the sound
+_ECHO_SECONDS = 0.6  # what Earmark plays may still reach the microphone this long afterwards
+_MOST_PLAYBACKS = 64
+
+_ALERT_RATE = 48_000
+_ALERT_TONES_HERTZ = [880, 1_320]
+_ALERT_TONE_SECONDS = 0.15
+_ALERT_LEVEL = 0.4
 
 
 def alert_sound() -> Clip:
-    times = np.arange(7_200) / 48_000
-    return Clip(
-        np.concatenate(
-            [0.4 * np.sin(2 * np.pi * hertz * times) * np.hanning(len(times)) for hertz in (880, 1_320)]
-        ),
-        48_000,
-    )
+    """Return two short rising beeps."""
+    times = np.arange(round(_ALERT_TONE_SECONDS * _ALERT_RATE)) / _ALERT_RATE
+    envelope = _ALERT_LEVEL * np.hanning(len(times))
+    tones = [envelope * np.sin(2 * np.pi * hertz * times) for hertz in _ALERT_TONES_HERTZ]
+    return Clip(np.concatenate(tones), _ALERT_RATE)
+
+
+@dataclass
+class _Playback:
+    """A stretch of the input's time during which Earmark's own sound may be in it."""
+
+    start: float
+    end: float
 
 
 class Live:
-    """`run` belongs on a thread of its own, and calls back on it. Any other may set the public attributes."""
+    """`run` belongs on a thread of its own, and calls back on it.
+
+    Any other thread may set `model`, `continuous`, `array` and `stopped`, and read the other attributes.
+    """
 
     def __init__(
         self,
         open_input: Callable[[], Input],
         model: Model,
         log: EventLog | None = None,
-        heard: Callable[[Event, bool], object] = lambda event, final: None,
-        logged: Callable[[int, LoggedEvent], object] = lambda number, event: None,
+        on_event: Callable[[Event, np.ndarray, bool], object] = lambda event, scores, is_final: None,
+        on_logged: Callable[[LogEntry], object] = lambda entry: None,
     ) -> None:
-        self.model, self.continuous, self.array = model, False, ArraySettings()
+        """`on_event` is given each event, its score for each class, and whether it is final or still going on."""
+        self.model = model
+        self.continuous = False
+        self.array = ArraySettings()
         self.stopped = False
         self.monitor: Monitor | None = None
         self.listener: Listener | None = None
-        self.offset = 0.0
-        """The monitor's time at which the listener's began."""
         self.trouble = ""
+        """What is wrong at the moment, as a sentence."""
         self.lost_seconds = 0.0
-        """For how long the device was away."""
-        self._open_input, self._log, self._heard, self._logged = open_input, log, heard, logged
-        self._own_sounds: deque[list[float]] = deque(maxlen=64)
+        """For how long the device has been away, in all."""
+        self._open_input = open_input
+        self._log = log
+        self._on_event = on_event
+        self._on_logged = on_logged
+        self._listener_start = 0.0  # in the monitor's time, since a new model may need a new listener
+        self._playbacks: deque[_Playback] = deque(maxlen=_MOST_PLAYBACKS)
+        self._last_provisional: Event | None = None
+        self._next_provisional_time = 0.0
 
-    def sounding(self) -> None:
-        """Say that Earmark is playing something now. What starts during that is logged, but never named."""
+    def note_own_playback(self) -> None:
+        """Say that Earmark is playing something now. A sound that starts during that is logged, but never named."""
         now = self.monitor.history.seconds if self.monitor else 0
-        if self._own_sounds and now <= self._own_sounds[-1][1]:
-            self._own_sounds[-1][1] = now + _ECHO_SECONDS
+        if self._playbacks and now <= self._playbacks[-1].end:
+            self._playbacks[-1].end = now + _ECHO_SECONDS
         else:
-            self._own_sounds.append([now - 0.05, now + _ECHO_SECONDS])
+            self._playbacks.append(_Playback(now - _PLAYBACK_LEAD_SECONDS, now + _ECHO_SECONDS))
 
     def run(self, progress: Progress = SILENT) -> None:
+        """Listen until the input ends, `stopped` is set, or `progress` is cancelled."""
         source: Input | None = self._open_input()
         with serial_blas():  # so that a training run beside it cannot take every core
-            while source:
+            while source is not None:
                 try:
                     with closing(source):
-                        return self._follow(source, progress)
+                        self._listen_to(source, progress)
+                    return
                 except InputLost as error:
                     self.trouble = f"{error} Waiting for it to return."
                     source = self._wait_for_input(progress)
-        return None
 
     def _wait_for_input(self, progress: Progress) -> Input | None:
-        began, before = time.monotonic(), self.lost_seconds
+        """Return the input once it can be opened again, or None if listening is stopped first."""
+        began = time.monotonic()
+        lost_before = self.lost_seconds
         while not self.stopped:
-            for _ in progress.quiet().each(range(10)):
-                time.sleep(_RETRY_SECONDS / 10)
-            self.lost_seconds = before + time.monotonic() - began
+            retry_time = time.monotonic() + _RETRY_SECONDS
+            while time.monotonic() < retry_time:
+                progress.check()
+                time.sleep(_CANCEL_CHECK_SECONDS)
+            self.lost_seconds = lost_before + time.monotonic() - began
             try:
                 return self._open_input()
             except EarmarkError:
                 continue
         return None
 
-    def _follow(self, source: Input, progress: Progress) -> None:
-        self.monitor = monitor = Monitor(source)
-        self._own_sounds.clear()
-        listener, glanced, next_glance = None, None, 0.0
+    def _listen_to(self, source: Input, progress: Progress) -> None:
+        monitor = Monitor(source)
+        self.monitor = monitor
+        self._playbacks.clear()
+        listener = None
         try:
-            while not self.stopped and (block := source.read()) is not None:
+            while not self.stopped:
+                frames = source.read()
+                if frames is None:
+                    break
                 progress.check()
-                model = self.model
-                if (
-                    listener is None
-                    or listener.continuous != self.continuous
-                    or not (listener.model is model or listener.adopt(model))
-                ):
-                    self._finish(listener)
-                    self.listener = listener = Listener(
-                        source.rate, source.channels, model, continuous=self.continuous
-                    )
-                    self.offset, self.trouble = monitor.history.seconds, ""
-                monitor.push(block)
-                self._report(listener, listener.push(block))
-                if (span := listener.open_span) and span != glanced and (began := time.monotonic()) >= next_glance:
-                    glanced, event = span, listener.classify(span)
-                    next_glance = began + max(
-                        _GLANCE_SECONDS * (1 + 3 * self.continuous), 3 * (time.monotonic() - began)
-                    )
-                    if event:
-                        self._heard(self._unless_own(event), False)
+                if listener is None or not self._can_go_on(listener):
+                    self._end_stream(listener)
+                    listener = self._start_listener(monitor)
+                monitor.push(frames)
+                self._push(listener, frames)
+                self._report_provisional(listener)
         finally:
             if not progress.cancelled:
-                self._finish(listener)
+                self._end_stream(listener)
 
-    def _finish(self, listener: Listener | None) -> None:
-        if listener and self.monitor:
-            self._report(listener, listener.push(np.empty((0, self.monitor.source.channels)), last=True))
+    def _can_go_on(self, listener: Listener) -> bool:
+        """Hand the listener the current model if it is new. Return False if a new listener is needed."""
+        finder = listener.finder
+        model = self.model
+        if finder.continuous != self.continuous:
+            return False
+        return finder.model is model or finder.change_model(model)
 
-    def _unless_own(self, event: Event) -> Event:
-        start, end = event.start + self.offset, event.end + self.offset
-        own = any(
-            first <= (end if self.continuous else start) and start <= last
-            for first, last in list(self._own_sounds)
+    def _start_listener(self, monitor: Monitor) -> Listener:
+        source = monitor.source
+        self.listener = Listener(source.rate, source.channels, self.model, continuous=self.continuous)
+        self._listener_start = monitor.history.seconds
+        self.trouble = ""
+        return self.listener
+
+    def _end_stream(self, listener: Listener | None) -> None:
+        """Report the sound that is still going on, if there is one."""
+        if listener:
+            self._push(listener, np.empty((0, listener.channels)), last=True)
+
+    def _push(self, listener: Listener, frames: np.ndarray, last: bool = False) -> None:
+        for block in listener.blocks(frames, last):
+            for event in listener.finder.push(block):
+                self._report_final(listener, event)
+
+    def _report_provisional(self, listener: Listener) -> None:
+        finder = listener.finder
+        open_event = finder.open_event
+        began = time.monotonic()
+        if open_event is None or open_event == self._last_provisional or began < self._next_provisional_time:
+            return
+        self._last_provisional = open_event
+        event = finder.classify(open_event)
+        seconds_taken = time.monotonic() - began
+        interval = _PROVISIONAL_WINDOW_SECONDS if finder.continuous else _PROVISIONAL_SECONDS
+        self._next_provisional_time = began + max(interval, seconds_taken / _PROVISIONAL_TIME_SHARE)
+        if event:
+            self._on_event(self._as_reported(event), finder.scores_of(event), False)
+
+    def _report_final(self, listener: Listener, event: Event) -> None:
+        finder = listener.finder
+        frames = finder.frames_of(event)
+        clip = Clip(frames[:, event.channel or 0], listener.rate)
+        measured = event._replace(
+            time=datetime.now() - timedelta(seconds=finder.history.seconds - event.start),
+            level=float(10 * np.log10(power(clip.samples) + 1e-20)),
+            bearing=bearing(frames, listener.rate, self.array),
         )
-        return event._replace(
-            start=start,
-            end=end,
-            prediction=event.prediction and event.prediction._replace(label=event.prediction.label * (not own)),
-        )
+        reported = self._as_reported(measured)
+        self._on_event(reported, finder.scores_of(event), True)
+        if self._log is None:
+            return
+        try:
+            self._on_logged(self._log.add(reported, clip))
+            self.trouble = ""
+        except EarmarkError as error:
+            self.trouble = f"Events are not being saved: {error}"
 
-    def _report(self, listener: Listener, events: list[Event]) -> None:
-        for event in map(self._unless_own, events):
-            self._heard(event, True)
-            if event.prediction is None or self._log is None:
-                continue
-            clip = Clip(event.frames[:, event.channel], listener.rate)
-            row = LoggedEvent(
-                time=datetime.now() - timedelta(seconds=listener.history.seconds + self.offset - event.start),
-                seconds=clip.duration,
-                **event.prediction._asdict(),
-                level=10 * np.log10(power(clip.samples) + 1e-20),
-                bearing=bearing(event.frames, listener.rate, self.array),
-            )
-            try:
-                self._logged(self._log.add(row, clip), row)
-                self.trouble = ""
-            except EarmarkError as error:
-                self.trouble = f"Events are not being saved: {error}"
+    def _as_reported(self, event: Event) -> Event:
+        """Return a listener's event in the monitor's time, and with no label if it may be Earmark's own sound."""
+        event = event.shifted(self._listener_start)
+        # An event is suspect if it starts during playback. A fixed window is if any of it lies there.
+        suspect_until = event.end if self.continuous else event.start
+        for playback in list(self._playbacks):  # a copy, since another thread appends to them
+            if playback.start <= suspect_until and event.start <= playback.end:
+                return event._replace(label="")
+        return event

@@ -1,175 +1,173 @@
-"""Scanning files of any length in flat memory, each an independent job."""
+"""Scanning files of any length in flat memory. Each file is an independent job."""
 
-import hashlib
 import threading
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from datetime import datetime
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..common.errors import EarmarkError, naming
-from ..common.parallel import ahead, cores, map_skipping
+from ..common.errors import Cancelled, EarmarkError, UsageError, naming
+from ..common.files import as_paths, readable
+from ..common.parallel import ahead, cores, parallel_map
 from ..common.progress import SILENT, Progress
+from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
 from ..dataset.recording import Recording, describe
-from ..dataset.token import Token
 from ..dsp.detector import DetectorSettings
+from ..dsp.event import Event
+from ..methods.finder.event_finder import Block
 from ..methods.model import Model
-from .listener import Block, Listener
+from ..project.folders import expand_folders
+from .journal import Journal
+from .listener import Listener
 
-
-class Find(NamedTuple):
-    start: float
-    end: float
-    label: str = ""
-    best: str = ""
-    confidence: float | None = None
+T = TypeVar("T")
 
 
 class Scanned(NamedTuple):
+    """One file's results."""
+
     recording: Recording
-    finds: list[Find]
+    finds: list[Event]
 
-    def tokens(self) -> list[Token]:
-        """The finds that the model named, or all of them if there was no model."""
-        named = (find for find in self.finds if find.label or not find.best)
-        return [
-            Token(self.recording, find.start, find.end, find.label, confidence=find.confidence) for find in named
-        ]
-
-    def rows(self) -> list[list[object]]:
-        return [
-            [
-                self.recording.name,
-                round(f.start, 4),
-                round(f.end, 4),
-                f.label,
-                f.best,
-                f.confidence and round(f.confidence, 4),
-            ]
-            for f in self.finds
-        ]
+    def without_unknown(self) -> list[Event]:
+        """Return the events that the model named, or all of them if there was no model."""
+        return [event for event in self.finds if event.label or event.prediction is None]
 
 
-COLUMNS = ["file", "start", "end", "label", "best", "confidence"]
+class Scan(Generic[T]):
+    """An iterator over a scan's results. The work is done as they are taken.
 
+    `problems` lists the files that have been skipped so far, and why.
+    """
 
-class Timeline(NamedTuple):
-    origin: datetime | None
-    """None unless every recording has a start time; they are then laid end to end."""
-    edges: np.ndarray
-    counts: dict[str, np.ndarray]
+    def __init__(self, results: Iterator[T], problems: list[str]) -> None:
+        self._results = results
+        self.problems = problems
 
+    def __iter__(self) -> Iterator[T]:
+        return self
 
-def timeline(scans: Sequence[Scanned], most_bins: int = 60) -> Timeline:
-    """How many events of each class fall in each stretch of time."""
-    starts = [scan.recording.start_time for scan in scans if scan.recording.start_time]
-    origin, lengths = (
-        min(starts) if len(starts) == len(scans) else None,
-        np.array([scan.recording.duration for scan in scans]),
-    )
-    offsets = (
-        np.array([(start - origin).total_seconds() for start in starts])
-        if origin
-        else np.cumsum(lengths) - lengths
-    )
-    end, times = float((offsets + lengths).max()), defaultdict(list)
-    step = next(
-        (step for step in (1, 5, 15, 60, 300, 900, 3_600, 21_600, 86_400) if end / step <= most_bins),
-        end / most_bins,
-    )
-    for scanned, offset in zip(scans, offsets, strict=True):
-        for token in scanned.tokens():
-            times[token.label].append(offset + token.start)
-    edges = np.arange(0, end + step, step)
-    return Timeline(origin, edges, {label: np.histogram(some, edges)[0] for label, some in sorted(times.items())})
+    def __next__(self) -> T:
+        return next(self._results)
 
 
 def scan(
-    paths: Sequence[Path],
+    paths: Path | str | Iterable[Path | str],
     model: Model | None = None,
-    problems: list[str] | None = None,
-    progress: Progress = SILENT,
+    *,
     settings: DetectorSettings | None = None,
     continuous: bool = False,
     journal: FeatureCache | None = None,
-) -> Iterator[Scanned]:
-    """Each file's finds, in order. A file that `journal` has from an interrupted scan is not read again."""
-    journal, fingerprint = (
-        journal or FeatureCache(memory_bytes=0),
-        f"{_fingerprint(model)} {settings} {continuous}",
-    )
-    sizes = {path: max(path.stat().st_size, 1) if path.is_file() else 1 for path in paths}
-    total, done, lock = sum(sizes.values()), 0.0, threading.Lock()
+    skip_bad: bool = False,
+    progress: Progress = SILENT,
+) -> Scan[Scanned]:
+    """Scan files and folders, and give one `Scanned` for each file, in order.
 
-    def one(path: Path) -> Scanned:
-        recording, reached = describe(path)[0], 0.0
-
-        def report(fraction: float) -> None:
-            nonlocal done, reached
-            with lock:
-                done, reached = done + (fraction - reached) * sizes[path], fraction
-                progress.update(min(done / total, 1), "Scanning")
-
-        def listen() -> np.ndarray:
-            listener, rows = Listener(recording.rate, recording.channels, model, settings, continuous), []
-            blocks = _blocks(recording, listener)
-            for block in ahead(blocks) if len(paths) < cores() else blocks:
-                report(listener.history.frames / recording.frames)
-                for start, end, found, *_ in listener.hear(block):
-                    rows.append(
-                        [
-                            start,
-                            end,
-                            *((model.classes.index(found.best), found.confidence) if model and found else (0, 0)),
-                        ]
-                    )
-            return np.array(rows).reshape(-1, 4)
-
-        with naming(recording.name):
-            status = path.stat()
-        rows = journal.fetch(
-            f"scan {str(path.absolute())!a} {status.st_size} {status.st_mtime_ns} {fingerprint}", listen
-        )
-        if recording.duration > 30:
-            journal.flush()
-        report(1)
-        return Scanned(recording, [_find(row, model) for row in rows.tolist()])
-
-    try:
-        for _, scanned in map_skipping(one, paths, [] if problems is None else problems, progress.quiet()):
-            yield scanned
-    finally:
-        journal.flush()
+    A file whose events `journal` has from an interrupted scan is not read again. The other parameters are those of
+    `earmark.core.scan`, which gives the same events in one sequence.
+    """
+    if continuous and model is None:
+        raise UsageError("a continuous scan needs a model")
+    problems: list[str] = []
+    sizes = {}
+    files = []
+    for file in expand_folders(as_paths(paths), problems):
+        try:
+            with naming(readable(file)):
+                sizes[file] = file.stat().st_size
+            files.append(file)
+        except EarmarkError as error:
+            problems.append(str(error))
+    # A mistyped path is reported now, and not hours later when its turn comes.
+    raise_unless_skipping(problems, skip_bad)
+    scanner = _Scanner(sizes, model, settings, continuous, journal or FeatureCache(memory_bytes=0), progress)
+    return Scan(scanner.scan_all(files, problems, skip_bad), problems)
 
 
-def _blocks(recording: Recording, listener: Listener) -> Iterator[Block]:
+class _Scanner:
+    """Scans files side by side, and reports the share of all their bytes that is done."""
+
+    def __init__(
+        self,
+        sizes: dict[Path, int],
+        model: Model | None,
+        settings: DetectorSettings | None,
+        continuous: bool,
+        journal: FeatureCache,
+        progress: Progress,
+    ) -> None:
+        self._sizes = sizes
+        self._model = model
+        self._settings = settings
+        self._continuous = continuous
+        self._journal = Journal(journal, model, settings, continuous)
+        self._progress = progress
+        self._total_bytes = max(sum(sizes.values()), 1)
+        self._done_bytes = 0.0
+        self._fractions_done = dict.fromkeys(sizes, 0.0)
+        self._progress_lock = threading.Lock()
+        self._is_over = False
+
+    def scan_all(self, files: list[Path], problems: list[str], skip_bad: bool) -> Iterator[Scanned]:
+        with closing(self._results(files)) as results:
+            try:
+                for result in results:
+                    if isinstance(result, Scanned):
+                        yield result
+                    elif skip_bad:
+                        problems.append(str(result))
+                    else:
+                        raise result
+            finally:
+                self._is_over = True  # so that closing does not wait for files that are still being read
+
+    def _results(self, files: list[Path]) -> Generator[Scanned | EarmarkError, None, None]:
+        try:
+            yield from parallel_map(self._scan_or_error, files, self._progress.quiet())
+        finally:
+            self._journal.flush()
+
+    def _scan_or_error(self, path: Path) -> Scanned | EarmarkError:
+        try:
+            recording, _ = describe(path)
+            events = self._journal.events_of(recording, lambda: self._find_events(recording))
+        except EarmarkError as error:
+            return error
+        self._report(path, 1)
+        return Scanned(recording, [_placed_in(recording, event) for event in events])
+
+    def _find_events(self, recording: Recording) -> list[Event]:
+        listener = Listener(recording.rate, recording.channels, self._model, self._settings, self._continuous)
+        blocks = _blocks_of(recording, listener)
+        if len(self._sizes) < cores():
+            blocks = ahead(blocks)  # a spare core decodes and resamples
+        events = []
+        for block in blocks:
+            if self._is_over:
+                raise Cancelled
+            self._report(recording.path, listener.finder.history.frames / recording.frames)
+            events += listener.finder.push(block)
+        return events
+
+    def _report(self, path: Path, fraction: float) -> None:
+        with self._progress_lock:
+            self._done_bytes += (fraction - self._fractions_done[path]) * self._sizes[path]
+            self._fractions_done[path] = fraction
+            self._progress.update(min(self._done_bytes / self._total_bytes, 1), "Scanning")
+
+
+def _blocks_of(recording: Recording, listener: Listener) -> Iterator[Block]:
     with recording.open() as file:
         for frames in file.blocks():
             yield from listener.blocks(frames)
     yield from listener.blocks(np.empty((0, recording.channels)), last=True)
 
 
-def _find(row: list[float], model: Model | None) -> Find:
-    start, end, index, confidence = row
-    if model is None:
-        return Find(start, end)
-    if not 0 <= index < len(model.classes):
-        raise EarmarkError("the record of an earlier scan is damaged")
-    best = model.classes[int(index)]
-    return Find(start, end, best * (confidence >= model.threshold_of(best)), best, confidence)
-
-
-def _fingerprint(model: Model | None) -> str:
-    """Of all that decides a find, but for the thresholds."""
-    if model is None:
-        return ""
-    digest = hashlib.sha256(
-        f"{model.method.name} {model.method.settings} {model.confidence} {model.listening}".encode()
-    )
-    for array in model.classifier.arrays().values():
-        digest.update(array.ravel()[:: 1 + array.size // 100_000].tobytes())
-    return digest.hexdigest()
+def _placed_in(recording: Recording, event: Event) -> Event:
+    """Return the event with its file's name and, if the recording's start is known, its clock time."""
+    time = recording.start_time + timedelta(seconds=event.start) if recording.start_time else None
+    return event._replace(file=recording.name, time=time)

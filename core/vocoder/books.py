@@ -13,7 +13,9 @@ from ..common.errors import EarmarkError, naming
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..common.settings import Settings
+from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
+from ..dataset.dataset import Tokens, as_dataset
 from ..dataset.survey import survey
 from ..dataset.token import Token
 from ..dsp.lpc import Lpc, levinson
@@ -40,6 +42,8 @@ class Book:
 
     settings: VocoderSettings
     codebook: Codebook | ProductCodebook
+    problems: tuple[str, ...] = ()
+    """The tokens that training skipped, and why. They are not saved with it."""
 
     @property
     def digest(self) -> bytes:
@@ -59,25 +63,26 @@ class _Header(Settings):
 
 
 def train_books(
-    tokens: Sequence[Token],
-    settings: VocoderSettings,
+    tokens: Tokens,
+    settings: VocoderSettings | None = None,
     cache: FeatureCache | None = None,
-    problems: list[str] | None = None,
+    *,
+    skip_bad: bool = False,
     progress: Progress = SILENT,
 ) -> list[Book]:
     """Train a vocoder codebook of each size, from 1 bit up to the size in the settings.
 
     Parameters
     ----------
-    tokens : sequence of Token
+    tokens : Dataset or list of Token
         The sounds to train on. They need no labels. At most 1,000 are used, evenly spaced through the sequence.
-    settings : VocoderSettings
+    settings : VocoderSettings, optional
         The analysis settings, and the kind and size of codebook. The rate is lowered to the tokens' own, if
         that is lower.
     cache : FeatureCache, optional
         Keeps the tokens' LPC frames between calls.
-    problems : list of str, optional
-        Receives a message for each token that could not be used. Such tokens are skipped.
+    skip_bad : bool
+        Whether to leave out tokens that cannot be analysed, and list them in each book's `problems`.
     progress : Progress, optional
         Receives progress reports, and can cancel the training.
 
@@ -90,23 +95,22 @@ def train_books(
     Raises
     ------
     EarmarkError
-        If there are no tokens, or none can be used.
+        If there are no tokens, or none can be used; or, unless `skip_bad`, if any is missing, damaged or silent.
 
     Examples
     --------
-    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> books = em.train_books(em.load("sounds"), em.VocoderSettings(bits=3))
     >>> [len(book.codebook) for book in books]
     [2, 4, 8]
     """
-    if not tokens:
+    data = as_dataset(tokens, cache)
+    if not data.tokens:
         raise EarmarkError("there are no tokens to train the codebook on")
-    if cache is None:
-        cache = FeatureCache()
-    if problems is None:
-        problems = []
-    settings = settings.for_rate(survey(tokens).rate)
-    chosen = thinned(tokens, _MOST_TOKENS)
-    autocorrelations = _autocorrelations(chosen, settings, cache, problems, progress.part(0, 0.5))
+    settings = (settings or VocoderSettings()).for_rate(survey(data.tokens).rate)
+    chosen = thinned(data.tokens, _MOST_TOKENS)
+    problems: list[str] = []
+    autocorrelations = _autocorrelations(chosen, settings, data.cache, problems, progress.part(0, 0.5))
+    raise_unless_skipping(problems, skip_bad)
     frames = _draw_frames(autocorrelations, favour_loud=settings.follow_level)
     if settings.codebook == "standard":
         codebooks = design(frames, "IS", settings.bits, progress.part(0.5, 1)).codebooks
@@ -115,7 +119,7 @@ def train_books(
         gains = design_gains(shape, frames, settings.gain_bits, progress.part(0.8, 1))
         codebooks = [ProductCodebook(shape, gain) for gain in gains]
     # The codebooks are indexed by their bits. The first has none, and so can encode nothing.
-    return [Book(settings.with_size(bits), codebooks[bits]) for bits in range(1, len(codebooks))]
+    return [Book(settings.with_size(bits), codebooks[bits], tuple(problems)) for bits in range(1, len(codebooks))]
 
 
 def _autocorrelations(
@@ -178,7 +182,7 @@ def save_book(book: Book, path: Path | str, overwrite: bool = False) -> None:
 
     Examples
     --------
-    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> books = em.train_books(em.load("sounds"), em.VocoderSettings(bits=3))
     >>> em.save_book(books[-1], "sounds.codebook")
     """
     header = _Header(format=FORMAT, settings=book.settings).model_dump_json(indent=2)
@@ -206,7 +210,7 @@ def load_book(path: Path | str) -> Book:
 
     Examples
     --------
-    >>> books = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))
+    >>> books = em.train_books(em.load("sounds"), em.VocoderSettings(bits=3))
     >>> em.save_book(books[-1], "sounds.codebook")
     >>> em.load_book("sounds.codebook").settings.bits
     3

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..audio.clip import Clip
+from ..audio.sound import Sound, as_clip
 from ..common.errors import EarmarkError
 from .books import Book
 from .coding import Analysed, Encoded, analyse_clip, index_entropy, resample_to_length
@@ -53,17 +54,21 @@ class Vocoded(NamedTuple):
         return resample_to_length(self.stages[stage], source.rate, len(source.samples))
 
 
-def vocode(clip: Clip, settings: VocoderSettings | None = None, book: Book | None = None) -> Vocoded:
+def vocode(
+    clip: Sound, settings: VocoderSettings | None = None, book: Book | None = None, *, rate: int | None = None
+) -> Vocoded:
     """Resynthesise a sound by linear prediction (LPC) and, given a codebook, by LPC with vector quantisation.
 
     Parameters
     ----------
-    clip : Clip
-        The sound, at any sample rate.
+    clip : str, Path, Clip or ndarray
+        An audio file, a clip, or samples shaped (frames,) or (frames, channels).
     settings : VocoderSettings, optional
         The vocoder's settings. With a `book`, only the excitation is taken from here.
     book : Book, optional
         A codebook from `train_books` or `load_book`. It brings the settings that it was trained for.
+    rate : int, optional
+        The sample rate in Hz, if `clip` is an array.
 
     Returns
     -------
@@ -78,13 +83,14 @@ def vocode(clip: Clip, settings: VocoderSettings | None = None, book: Book | Non
     Examples
     --------
     >>> clip = em.read_clip("door.wav")
-    >>> book = em.train_books(em.load("sounds").tokens, em.VocoderSettings(bits=3))[-1]
+    >>> book = em.train_books(em.load("sounds"), em.VocoderSettings(bits=3))[-1]
     >>> result = em.vocode(clip, book=book)
     >>> result.figures["compression"]
     256.0
     >>> result.output().duration == clip.duration
     True
     """
+    clip = as_clip(clip, rate)
     if not clip.samples.any():
         raise EarmarkError("is digital silence: every sample is zero")
     settings = _settings_in_use(settings or VocoderSettings(), book, clip.rate)

@@ -75,8 +75,7 @@ class InputChooser(QWidget):
         self.changed.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._state.jobs.run(
-            "devices",
+        self._state.playback.device_lane.run(
             lambda _: devices.list_devices("input"),
             self._offer_devices,
             failed=lambda _: None,  # if there is no PortAudio, starting the input says so

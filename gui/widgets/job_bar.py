@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from ...core.common.words import clock
-from ..jobs import Job, JobRunner
+from ..jobs import Job, JobRunner, Lane
 from .controls import Tool, described, row, squeezable, text
 
 _BAR_STEPS = 1000
@@ -19,7 +19,7 @@ _ESTIMATE_AFTER_FRACTION = 0.01
 class JobBar(QWidget):
     """Shows the newest job that has a title, in one lane or by default in any. It hides while there is none."""
 
-    def __init__(self, jobs: JobRunner, lane: str = "") -> None:
+    def __init__(self, jobs: JobRunner, lane: Lane | None = None) -> None:
         super().__init__()
         self._jobs = jobs
         self._lane = lane
@@ -37,7 +37,7 @@ class JobBar(QWidget):
         """Return the jobs that this bar may show, oldest first."""
         jobs = [job for job in self._jobs.active if job.title and not job.progress.cancelled]
         if self._lane:
-            return [job for job in jobs if job.lane == self._lane]
+            return [job for job in jobs if job.lane is self._lane]
         return jobs
 
     def _cancel_newest(self) -> None:

@@ -9,18 +9,18 @@ from .table import Cell, Column, Table
 
 
 def label_cell(state: State, token: Token | None) -> Cell:
-    """Return a table cell that shows a token's label, or else its proposed class or status. None means deleted."""
+    """Return a table cell that shows a token's label, or else its proposed class. None means deleted."""
     if token is None:
         return Cell("deleted", tentative=True)
     if token.label:
-        text = f"{token.label} (unheard)" if token.status == "unheard" else token.label
+        text = f"{token.label} (unheard)" if token.origin == "unheard" else token.label
         return Cell(text, dot=state.colour(token.label))
-    if token.status == "background":
+    if token.is_background:
         return Cell("background", tentative=True)
-    proposal, _ = state.proposal(token)
+    proposal, _ = state.proposed_class(token)
     if proposal:
         return Cell(f"{proposal}?", dot=state.colour(proposal), tentative=True)
-    return Cell("proposed" if token.status == "proposed" else "", tentative=True)
+    return Cell("proposed" if state.contents.is_proposed_span(token.id) else "", tentative=True)
 
 
 class TokenList(Table[Any]):
@@ -38,6 +38,7 @@ class TokenList(Table[Any]):
         super().__init__(name, columns, empty=empty)
         self.picked.connect(self._play_current)
         state.contents_changed.connect(self.viewport().update)
+        state.test_tokens.changed.connect(self.viewport().update)
 
     def pick_first(self) -> None:
         """Select and play the first token, if there is one."""
@@ -46,7 +47,7 @@ class TokenList(Table[Any]):
             self._play_current()
 
     def _find_token(self, token_id: int) -> Token | None:
-        return self._state.contents.tokens.get(token_id) or self._state.guests.get(token_id)
+        return self._state.contents.tokens.get(token_id) or self._state.test_tokens.value.get(token_id)
 
     def _name_cell(self, row: tuple[Any, ...]) -> str:
         token_id, *_ = row

@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
+from earmark.core.blind_tests.store import BlindTests
 from earmark.core.evaluation.store import stored_runs
-from earmark.core.listening.store import ListeningTests
 from earmark.core.methods.model_file import load_model
 from earmark.core.project import edits
 from earmark.core.project.event_log import EventLog
@@ -36,7 +36,7 @@ def test_a_saved_project_and_its_models_open_whole(version, tmp_path):
             ]
         [run], [(number, plan)] = (
             stored_runs(project).latest().values(),
-            (tests := ListeningTests(project)).plans.latest().items(),
+            (tests := BlindTests(project)).plans.latest().items(),
         )
         assert (
             run.tokens == 6 and len(tests.sounds(plan)[0]) == 2 and tests.answers(number) == {"script": {0: [1]}}

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from earmark.core.listening.plan import trials_of
+from earmark.core.blind_tests.plan import trials_of
 from PySide6.QtWidgets import QDialog
 
 

@@ -95,6 +95,8 @@ class Report(NamedTuple):
 
     title: str
     parts: Sequence[Part]
+    problems: Sequence[str] = ()
+    """The tokens that a study skipped, and why."""
 
 
 def facts(title: str, values: Mapping[str, Cell], notes: Sequence[str] = ()) -> Grid:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ...common.parallel import parallel_map
 from ...common.progress import Progress
 from ...dataset.cache import FeatureCache
 from ...dataset.splits import Fold
+from ...dataset.survey import survey
 from ...dataset.token import Token, class_names
-from ...methods.examples import prepare, usable
-from ...methods.interface import Examples
+from ...methods.classifiers.base import EpochClassifier, Examples
+from ...methods.method import Method
 from ...methods.registry import make_method
+from ...methods.training_set import make_training_set, settle_front_end
 from ..evaluate import evaluate
 from ..reports.of_runs import percent
 from ..run import Run
@@ -53,7 +55,7 @@ def draw_tokens(tokens: Sequence[Token], seed: int, cache: FeatureCache, problem
     order = np.random.default_rng(seed).permutation(len(tokens))
     shuffled = [tokens[index] for index in order if tokens[index].is_testable]
     candidates = _first_of_each_class(shuffled, 2 * TOKENS_PER_CLASS)  # spares, in case some cannot be read
-    _, readable = usable(candidates, make_method("statistics"), cache, problems)
+    _, readable = settle_front_end(make_method("statistics"), candidates, cache, problems)
     return _first_of_each_class(readable, TOKENS_PER_CLASS)
 
 
@@ -66,9 +68,10 @@ def network_results(
     progress: Progress,
 ) -> dict[int, Result]:
     """Return the result of "lvq" or "mlp", with the paper's settings, after each of these numbers of epochs."""
-    prepared = prepare(tokens, make_method(name, {"preset": "paper"}), cache, [], progress.quiet())
+    method = make_method(name, {"preset": "paper"}).settled(survey(tokens))
+    training_set = make_training_set(method.front_end, tokens, cache, [], progress.quiet(), augment=False)
     test_fold = partial(
-        _test_fold, method=prepared.method, examples=prepared.examples, epochs=epochs, progress=progress.quiet()
+        _test_fold, method=method, examples=training_set.examples, epochs=epochs, progress=progress.quiet()
     )
     if name == "mlp":
         # The MLP's small steps hold the GIL, so threads would only take turns.
@@ -109,12 +112,10 @@ def _first_of_each_class(tokens: Sequence[Token], count: int) -> list[Token]:
 
 
 def _test_fold(
-    fold: Fold, method: Any, examples: Examples, epochs: Sequence[int], progress: Progress
+    fold: Fold, method: Method, examples: Examples, epochs: Sequence[int], progress: Progress
 ) -> dict[int, _FoldResult]:
-    """Train a network once on a fold, pausing to test it after each of these numbers of epochs.
-
-    The method must have `stages`, which only LVQ and the MLP do.
-    """
+    """Train a network once on a fold, pausing to test it after each of these numbers of epochs."""
+    assert issubclass(method.classifier_type, EpochClassifier)
     training, trained_labels = examples.subset(fold.train)
     truth = examples.labels[fold.test]
     if len(trained_labels) < 2:
@@ -125,7 +126,8 @@ def _test_fold(
     test_features = [examples.features[index] for index in fold.test.tolist()]
     results = {}
     started = time.perf_counter()
-    for count, classifier in zip(epochs, method.stages(training, epochs, progress), strict=True):
+    stages = method.classifier_type.stages(training, method.classifier_settings, epochs, progress)
+    for count, classifier in zip(epochs, stages, strict=True):
         predicted = trained_labels[classifier.scores(test_features).argmax(axis=1)]
         right = int((predicted == truth).sum())
         results[count] = _FoldResult(right, seconds=time.perf_counter() - started)

@@ -10,10 +10,10 @@ from ...dataset.cache import FeatureCache
 from ...dataset.splits import make_split
 from ...dataset.token import Token, class_names
 from ...dsp.lpc import Lpc
-from ...methods.examples import require_classes, usable
 from ...methods.features import token_features
-from ...methods.lpc_method import joined
+from ...methods.front_ends.lpc import joined
 from ...methods.registry import make_method
+from ...methods.training_set import require_classes, settle_front_end
 from ..checks import check_split
 
 CHOSEN_ON_TEST = "Each best was chosen on the test half, as in the paper, so it is optimistic."
@@ -65,10 +65,10 @@ def halve(
     tokens: Sequence[Token], seed: int, cache: FeatureCache, problems: list[str], progress: Progress
 ) -> Halves:
     """Analyse the usable tokens and split them in two. A class with no token in the training half is left out."""
-    method, tokens = usable(tokens, make_method("vq"), cache, problems, progress)
+    method, tokens = settle_front_end(make_method("vq"), tokens, cache, problems, progress)
     split = make_split(tokens, "holdout", seed)
     [fold] = split.folds
-    features = token_features(method, tokens, cache, problems)
+    features = token_features(method.front_end, tokens, cache, problems)
     classes = require_classes([tokens[index] for index in fold.train])
 
     notes = check_split(tokens, split)

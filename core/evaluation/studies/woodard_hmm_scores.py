@@ -7,7 +7,7 @@ import numpy as np
 from ...common.parallel import parallel_map
 from ...common.progress import Progress
 from ...hmm.model import Constraint
-from ...methods.hmm import HmmSettings, Stream, encode, frame_scores, train_hmm
+from ...methods.classifiers.hmm import HmmSettings, Stream, encode, frame_scores, train_hmm
 from ...vq.codebook import Codebook, ProductCodebook
 from ...vq.lbg import design_gains
 from .halves import Halves

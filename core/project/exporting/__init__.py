@@ -7,13 +7,16 @@ from typing import Literal, get_args
 
 from ...common.errors import UsageError
 from ...common.progress import SILENT, Progress
+from ...common.skipping import raise_unless_skipping
 from ...dataset.cache import FeatureCache
 from ...dataset.recording import Recording
 from ...dataset.token import Token
+from ..contents import Contents
+from ..formats.entry import token_entry
 from ..project import Project
 from .clips import write_clips
 from .label_files import write_label_files
-from .losses import describe_dropped_fields, exportable_tokens
+from .losses import describe_dropped_fields, exportable_rows
 from .table import write_table
 
 Format = Literal["csv", "raven", "audacity", "textgrid", "clips"]
@@ -47,7 +50,13 @@ class ExportReport:
 
 
 def export_project(
-    project: Project, kind: Format, folder: Path | str, overwrite: bool = False, progress: Progress = SILENT
+    project: Project,
+    kind: Format,
+    folder: Path | str,
+    overwrite: bool = False,
+    progress: Progress = SILENT,
+    *,
+    skip_bad: bool = False,
 ) -> ExportReport:
     """Write a project's tokens as files that other programs read.
 
@@ -65,6 +74,8 @@ def export_project(
         Whether to replace files that exist.
     progress : Progress
         Receives the progress, and can cancel the export.
+    skip_bad : bool
+        Whether to go on past audio that cannot be read, and list it in the report's `problems`.
 
     Returns
     -------
@@ -77,6 +88,7 @@ def export_project(
         If `kind` is not one of the formats.
     EarmarkError
         If any of the files exists and `overwrite` is false. Nothing is written in that case.
+        Also, unless `skip_bad`, if some audio could not be read. The rest has been written by then.
 
     Examples
     --------
@@ -88,13 +100,15 @@ def export_project(
     """
     contents = project.contents
     return export_tokens(
-        contents.token_list(),
+        contents.sound_list(),
         kind,
         folder,
         overwrite=overwrite,
         cache=project.cache,
         progress=progress,
         recordings=contents.recording_list(),
+        contents=contents,
+        skip_bad=skip_bad,
     )
 
 
@@ -106,27 +120,31 @@ def export_tokens(
     cache: FeatureCache | None = None,
     progress: Progress = SILENT,
     recordings: Sequence[Recording] = (),
+    contents: Contents | None = None,
+    *,
+    skip_bad: bool = False,
 ) -> ExportReport:
     """Write any tokens as `export_project` writes a project's.
 
     In the formats that have label files, each of `recordings` gets one even if it has no tokens. Otherwise a file
-    from an earlier export would still list the tokens that have since been deleted.
+    from an earlier export would still list the tokens that have since been deleted. `contents` is the project
+    that says which of the tokens are only proposed.
     """
     if kind not in get_args(Format):
         raise UsageError(f"there is no format '{kind}'; the formats are: {', '.join(get_args(Format))}")
     folder = Path(folder)
-    tokens, notes = exportable_tokens(tokens, kind)
-    notes += describe_dropped_fields(tokens, kind)
+    rows = [(token, token_entry(token, contents)) for token in tokens]
+    rows, notes = exportable_rows(rows, kind)
+    notes += describe_dropped_fields(rows, kind)
     problems: list[str] = []
     if kind == "csv":
         cache = cache or FeatureCache()
-        files = [
-            write_table(tokens, folder, cache=cache, overwrite=overwrite, problems=problems, progress=progress)
-        ]
+        files = [write_table(rows, folder, cache=cache, overwrite=overwrite, problems=problems, progress=progress)]
     elif kind == "clips":
-        files = write_clips(tokens, folder, overwrite=overwrite, problems=problems, progress=progress)
+        files = write_clips(rows, folder, overwrite=overwrite, problems=problems, progress=progress)
     else:
         files = write_label_files(
-            tokens, recordings, kind, folder, overwrite=overwrite, problems=problems, progress=progress
+            rows, recordings, kind, folder, overwrite=overwrite, problems=problems, progress=progress
         )
+    raise_unless_skipping(problems, skip_bad)
     return ExportReport(files, notes, problems)

@@ -11,6 +11,7 @@ from ...common.parallel import map_skipping
 from ...common.progress import Progress
 from ...dataset.recording import SYNTHETIC_COMMENT
 from ...dataset.token import Token
+from ..formats.entry import TokenRow
 from ..formats.tables import csv_text
 
 _GROUP_DIGEST_LENGTH = 6  # hex digits that tell apart the groups of recordings with the same name
@@ -30,13 +31,14 @@ class _ManifestRow(NamedTuple):
 
 
 def write_clips(
-    tokens: Sequence[Token], folder: Path, *, overwrite: bool, problems: list[str], progress: Progress
+    rows: Sequence[TokenRow], folder: Path, *, overwrite: bool, problems: list[str], progress: Progress
 ) -> list[Path]:
     """Write a WAV file for each token and then manifest.csv, and return the paths that were written.
 
     The manifest keeps the exact labels, which a folder's name may not, and keeps the clips of one recording in one
     group. A token that cannot be written is named in `problems`, and has no row.
     """
+    tokens = [token for token, _ in rows]
     names = _unique_names(tokens)
     manifest = folder / "manifest.csv"
     if not overwrite:
@@ -46,7 +48,7 @@ def write_clips(
     clips_per_recording = Counter(token.recording.digest for token in tokens)
 
     def write(index: int) -> _ManifestRow:
-        token = tokens[index]
+        token, entry = rows[index]
         recording = token.recording
         comment = SYNTHETIC_COMMENT if recording.synthetic else ""
         write_wav(folder / names[index], token.clip(), overwrite, comment)
@@ -61,12 +63,12 @@ def write_clips(
             group=group,
             fold=token.fold,
             note=token.note,
-            status=token.status,
+            status=entry.status,
         )
 
-    rows = [row for _, row in map_skipping(write, range(len(tokens)), problems, progress)]
-    write_bytes(manifest, csv_text([_ManifestRow._fields, *rows]).encode(), overwrite)
-    clip_paths = [folder / row.file for row in rows]
+    written = [row for _, row in map_skipping(write, range(len(tokens)), problems, progress)]
+    write_bytes(manifest, csv_text([_ManifestRow._fields, *written]).encode(), overwrite)
+    clip_paths = [folder / row.file for row in written]
     return [*clip_paths, manifest]
 
 
@@ -93,9 +95,13 @@ def _unique_names(tokens: Sequence[Token]) -> list[str]:
 
 def _base_name(token: Token) -> str:
     """Return "class/stem" for a token, followed by its start in seconds unless it is its whole recording."""
-    status = token.status or "unlabelled"
-    class_folder = safe_name(token.label or f"_{status}")
+    if token.label:
+        class_folder = safe_name(token.label)
+    elif token.is_background:
+        class_folder = "_background"
+    else:
+        class_folder = "_unlabelled"
     stem = safe_name(Path(token.source or token.recording.name).stem)
-    if token.span == (0, token.recording.frames):
+    if token.is_whole_recording:
         return f"{class_folder}/{stem}"
     return f"{class_folder}/{stem} {token.start:.3f}"

@@ -11,7 +11,7 @@ from ...common.parallel import map_skipping
 from ...common.progress import Progress
 from ...dataset.recording import Recording
 from ...dataset.token import Token
-from ..formats.entry import token_entry
+from ..formats.entry import Entry, TokenRow
 from ..formats.headed import raven_text
 from ..formats.headless import audacity_text
 from ..formats.textgrid import textgrid_text
@@ -24,7 +24,7 @@ _DIGEST_FOLDER_LENGTH = 16  # as for the folders in a project's audio/
 
 
 def write_label_files(
-    tokens: Sequence[Token],
+    rows: Sequence[TokenRow],
     recordings: Sequence[Recording],
     kind: LabelFormat,
     folder: Path,
@@ -37,16 +37,16 @@ def write_label_files(
 
     Return the paths that were written. A recording whose file cannot be written is named in `problems`.
     """
-    tokens_by_recording: dict[Recording, list[Token]] = {recording: [] for recording in recordings}
-    for token in sorted(tokens, key=lambda token: token.start):
-        tokens_by_recording.setdefault(token.recording, []).append(token)
-    paths = _label_paths(tokens_by_recording, folder, _SUFFIXES[kind])
+    rows_by_recording: dict[Recording, list[TokenRow]] = {recording: [] for recording in recordings}
+    for token, entry in sorted(rows, key=_start_of):
+        rows_by_recording.setdefault(token.recording, []).append((token, entry))
+    paths = _label_paths(rows_by_recording, folder, _SUFFIXES[kind])
     if not overwrite:
         for path in paths.values():
             refuse_existing(path)
 
     def write(recording: Recording) -> Path:
-        text = _label_text(recording, tokens_by_recording[recording], kind)
+        text = _label_text(recording, rows_by_recording[recording], kind)
         write_bytes(paths[recording], text.encode(), overwrite)
         return paths[recording]
 
@@ -66,19 +66,24 @@ def _label_paths(recordings: Iterable[Recording], folder: Path, suffix: str) -> 
     return paths
 
 
-def _label_text(recording: Recording, tokens: Sequence[Token], kind: LabelFormat) -> str:
+def _label_text(recording: Recording, rows: Sequence[TokenRow], kind: LabelFormat) -> str:
     """Return the contents of one recording's label file."""
     if kind == "raven":
-        entries = [token_entry(_with_explicit_channel(token)) for token in tokens]
+        entries = [_with_explicit_channel(token, entry) for token, entry in rows]
         return raven_text(entries, recording.rate)
-    entries = [token_entry(token) for token in tokens]
+    entries = [entry for _, entry in rows]
     if kind == "audacity":
         return audacity_text(entries)
     return textgrid_text(entries, recording.duration)
 
 
-def _with_explicit_channel(token: Token) -> Token:
+def _with_explicit_channel(token: Token, entry: Entry) -> Entry:
     """Give a multichannel token that has no channel its strongest one, because every Raven selection names one."""
     if token.channel is None and token.recording.channels > 1:
-        return token._replace(channel=strongest_channel(token.frames()))
-    return token
+        return entry._replace(channel=strongest_channel(token.frames()))
+    return entry
+
+
+def _start_of(row: TokenRow) -> float:
+    token, _ = row
+    return token.start

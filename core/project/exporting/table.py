@@ -9,6 +9,7 @@ from ...common.progress import Progress
 from ...dataset.cache import FeatureCache
 from ...dataset.measurements import Measurements, level_unit, measure_all, time_of_day
 from ...dataset.token import Token
+from ..formats.entry import Entry, TokenRow
 from ..formats.tables import csv_text
 
 _MANIFEST_COLUMNS = "file label start end channel low high group fold note status proposal".split()
@@ -16,7 +17,7 @@ _COLUMNS = [*_MANIFEST_COLUMNS, "duration", *Measurements._fields, "level_unit",
 
 
 def write_table(
-    tokens: Sequence[Token],
+    rows: Sequence[TokenRow],
     folder: Path,
     *,
     cache: FeatureCache,
@@ -31,15 +32,15 @@ def write_table(
     path = folder / "tokens.csv"
     if not overwrite:
         refuse_existing(path)
-    measured = measure_all(tokens, cache, problems, progress)
-    rows = [_row(token, measured.get(token)) for token in tokens]
-    write_bytes(path, csv_text([_COLUMNS, *rows]).encode(), overwrite)
+    measured = measure_all([token for token, _ in rows], cache, problems, progress)
+    lines = [_cells(token, entry, measured.get(token)) for token, entry in rows]
+    write_bytes(path, csv_text([_COLUMNS, *lines]).encode(), overwrite)
     return path
 
 
-def _row(token: Token, measurements: Measurements | None) -> list[object]:
+def _cells(token: Token, entry: Entry, measurements: Measurements | None) -> list[object]:
     """Return a token's cells, in the order of the columns. None is an empty cell."""
-    cells = token._asdict()
+    cells = entry._asdict()
     cells["file"] = readable(token.recording.path)
     if token.channel is not None:
         cells["channel"] = token.channel + 1  # files count channels from 1

@@ -1,12 +1,16 @@
 """Tokens as a file describes them, before their audio has been looked at."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from ...common.errors import EarmarkError
-from ...dataset.token import Status, Token
+from ...dataset.token import Token
+from ..contents import Contents
 
 Row = TypeVar("Row")
+
+Status = Literal["", "unheard", "background", "proposed"]
+"""The values of a file's `status` column. "proposed" marks a span that has not been accepted."""
 
 
 class Entry(NamedTuple):
@@ -26,10 +30,17 @@ class Entry(NamedTuple):
     note: str = ""
     status: Status = ""
     proposal: str = ""
+    """The class that is proposed for it."""
+    confidence: float | None = None
+    """A model's confidence in that class."""
     file: str = ""
     """The audio file's name as it is written in the row, if the format has one."""
     line: int = 0
     """The row's line number, counted from 1, or 0 if it is not known."""
+
+
+TokenRow = tuple[Token, Entry]
+"""A token, beside what a file says about it."""
 
 
 class Labels(NamedTuple):
@@ -46,10 +57,33 @@ class Labels(NamedTuple):
     """The column or tier from which it was taken."""
 
 
-def token_entry(token: Token) -> Entry:
-    """Return an entry with every field that it has in common with the token."""
-    shared = {name: getattr(token, name) for name in Entry._fields if name in Token._fields}
-    return Entry(**shared)
+def token_entry(token: Token, contents: Contents | None = None) -> Entry:
+    """Return what a file should say about a token. `contents` is its project, which knows of any proposal for it."""
+    proposal = contents.proposals.get(token.id) if contents else None
+    return Entry(
+        label=token.label,
+        start=token.start,
+        end=token.end,
+        channel=token.channel,
+        low=token.low,
+        high=token.high,
+        group=token.group,
+        fold=token.fold,
+        note=token.note,
+        status=_status_of(token, contents),
+        proposal=proposal.event.label if proposal else "",
+        confidence=proposal.event.confidence if proposal else None,
+    )
+
+
+def _status_of(token: Token, contents: Contents | None) -> Status:
+    if contents and contents.is_proposed_span(token.id):
+        return "proposed"
+    if token.is_background:
+        return "background"
+    if token.origin == "unheard":
+        return "unheard"
+    return ""
 
 
 def read_entries(read_row: Callable[[Row], Entry], rows: Iterable[Row]) -> tuple[list[Entry], list[str]]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import get_args
 
 from ...common.errors import EarmarkError
-from ...dataset.token import Status, clean_label
+from ...dataset.token import clean_label
 from . import columns
-from .entry import Entry, Labels, read_entries
-from .numbers import NumberReader
+from .entry import Entry, Labels, Status, read_entries
+from .numbers import NumberReader, is_number
 from .tables import Line, Table, find_table, tab_text, unescape_formula
 
 _STATUSES: dict[str, Status] = {status: status for status in get_args(Status)}
@@ -97,7 +97,9 @@ class _RowReader:
             proposal = label
             label = ""
             status = "proposed"
+            confidence = self._confidence(line)
         else:
+            confidence = None
             proposal = self._text(line, self._text_columns.proposal)
             written_status = self._text(line, self._text_columns.status)
             status = _STATUSES.get(written_status.casefold(), "")
@@ -113,6 +115,7 @@ class _RowReader:
             note=self._text(line, self._text_columns.note),
             status=status,
             proposal=proposal,
+            confidence=confidence,
             file=file,
             line=line.number,
         )
@@ -127,6 +130,13 @@ class _RowReader:
         """Return a cell's text. Formulas are escaped only in CSV files, so Raven's text is left as it is."""
         cell = line.cell(column)
         return cell if self._is_raven else unescape_formula(cell)
+
+    def _confidence(self, line: Line) -> float | None:
+        """Return a guess's confidence. The span is still of use if a spreadsheet has turned that into text."""
+        column = self._table.column("confidence")
+        if not is_number(line.cell(column)):
+            return None
+        return self._numbers.read(line, column, "confidence")
 
     def _times(self, line: Line) -> tuple[float | None, float | None]:
         """Return a row's start and end in seconds. The end may come from a duration."""

@@ -16,6 +16,7 @@ from ....core.dsp.lpc_analysis import LpcAnalysis
 from ....core.dsp.lpc_front_end import LpcSettings
 from ....core.evaluation.lpc_portrait import Portrait, portray
 from ...commands import Commands
+from ...jobs import Lane
 from ...state import State
 from ...theme import BLUE, GREEN, VERMILION
 from ...widgets.controls import (
@@ -68,6 +69,8 @@ class AnalysePage(Page):
 
     def __init__(self, state: State, commands: Commands) -> None:
         super().__init__(state)
+        self._analysis_lane = Lane(state.jobs, "analyse")
+        self._portrait_lane = Lane(state.jobs, "portrait")
         self.scene: Scene | None = None
         self.portrait: Portrait | None = None
         self._portrait_inputs: object = None
@@ -239,7 +242,7 @@ class AnalysePage(Page):
             wave = waveform(analysis.limited, wave_columns)
             return _Result(scene, wave, _state_lines(scene, token.label), view.prepare(scene))
 
-        self.state.jobs.run("analyse", work, partial(self._show_result, token))
+        self._analysis_lane.run(work, partial(self._show_result, token))
 
     def _show_result(self, token: Token, result: _Result) -> None:
         self.scene = result.scene
@@ -268,8 +271,8 @@ class AnalysePage(Page):
             return
         self._portrait_inputs = (settings, contents)
         self.state.work(
-            "portrait",
-            lambda _, progress: portray(contents.token_list(), settings, progress),
+            self._portrait_lane,
+            lambda _, progress: portray(contents.sound_list(), settings, progress),
             self._portrait_ready,
             "Training codewords and HMMs",
             failed=lambda _: None,  # the page is still useful without a portrait

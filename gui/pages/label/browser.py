@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from ....core.common.words import counted
 from ....core.dataset.token import Token
+from ....core.project.contents import Contents
 from ...state import State
 from ...widgets.controls import Choice, Tool, column, field, row, squeezable, text
 from ...widgets.table import Table
@@ -71,9 +72,9 @@ class Browser(Pane):
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self.setFocus)
         self.table.picked.connect(self._select_picked_rows)
-        for signal in (self._measurer.measured, state.contents_changed, state.suggestions_changed):
+        for signal in (self._measurer.measured, state.contents_changed, state.learning.guesses_changed):
             signal.connect(self.table.viewport().update)
-        state.suggestions_changed.connect(self._rerank_if_by_usefulness)
+        state.learning.guesses_changed.connect(self._rerank_if_by_usefulness)
         state.project_changed.connect(self.reset)
         self.follow(self._show_listing, self.listing.changed)
         self.follow(self._show_selection, state.selection_changed)
@@ -119,8 +120,8 @@ class Browser(Pane):
         filter_name, class_name = self.shown.value
         state = self.state
 
-        def is_of_class(token: Token) -> bool:
-            proposed, _ = state.proposal(token)
+        def is_of_class(token: Token, _contents: Contents) -> bool:
+            proposed, _ = state.proposed_class(token)
             return class_name in (token.label, proposed)
 
         test = FILTERS[filter_name] if filter_name else is_of_class
@@ -165,7 +166,7 @@ class Browser(Pane):
     # The table and the count
 
     def _show_listing(self) -> None:
-        if self.state.contents.tokens:
+        if self.state.contents.sounds:
             self.table.empty = "No token matches the filter."
         else:
             self.table.empty = "No tokens yet. Press Find sounds, or drag over a sound and press Ctrl+B."
@@ -186,7 +187,7 @@ class Browser(Pane):
     def _count_text(self) -> str:
         """Return a summary such as "20 of 300 tokens · 4 selected"."""
         listed = len(self.listing.positions)
-        total = len(self.state.contents.tokens)
+        total = len(self.state.contents.sounds)
         selected = len(self.state.selection)
         words = counted(total, "token")
         if listed != total:

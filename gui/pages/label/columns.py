@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from ....core.common.words import clock
 from ....core.dataset.measurements import Measurements, known_measurements, level_unit, measure_all, time_of_day
 from ....core.dataset.token import Token
+from ...jobs import Lane
 from ...state import State
 from ...widgets.table import Cell, Column
 from ...widgets.token_list import label_cell
@@ -35,6 +36,7 @@ class Measurer(QObject):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
+        self._lane = Lane(state.jobs, "measure")
         self._wanted: dict[Token, None] = {}  # an ordered set
         self._unreadable: set[Token] = set()
         self._timer = QTimer(self, interval=_MEASURING_DELAY_MS, singleShot=True)
@@ -58,7 +60,7 @@ class Measurer(QObject):
             self.measured.emit()
 
         if self._state.project:
-            self._state.jobs.run("measure", lambda progress: measure_all(tokens, cache, [], progress), done)
+            self._lane.run(lambda progress: measure_all(tokens, cache, [], progress), done)
 
 
 def token_columns(state: State, measurer: Measurer) -> list[TokenColumn]:
@@ -73,7 +75,7 @@ def token_columns(state: State, measurer: Measurer) -> list[TokenColumn]:
         tip: str = "",
     ) -> TokenColumn:
         def cell_of_id(token_id: int) -> Cell | str:
-            token = state.contents.tokens.get(token_id)
+            token = state.contents.sounds.get(token_id)
             return cell(token) if token else ""
 
         return TokenColumn(Column(title, cell_of_id, width, numeric, tip), sort_key)
@@ -91,15 +93,15 @@ def token_columns(state: State, measurer: Measurer) -> list[TokenColumn]:
     def label_key(token: Token) -> str:
         if token.label:
             return token.label.casefold()
-        proposed, _ = state.proposal(token)
+        proposed, _ = state.proposed_class(token)
         return proposed.casefold()
 
     def confidence_text(token: Token) -> str:
-        _, confidence = state.proposal(token)
+        _, confidence = state.proposed_class(token)
         return "" if confidence is None else f"{confidence:.0%}"
 
     def confidence_key(token: Token) -> float:
-        _, confidence = state.proposal(token)
+        _, confidence = state.proposed_class(token)
         return confidence or 0
 
     return [

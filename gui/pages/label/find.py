@@ -5,11 +5,13 @@ from PySide6.QtWidgets import QMenu, QWidgetAction
 
 from ....core.common.progress import Progress
 from ....core.common.words import counted
-from ....core.dataset.detection import find_spans, is_measured, spans_near
+from ....core.dataset.detection import detect_in_recording, detect_near, is_quick_to_detect
 from ....core.dataset.recording import Recording
-from ....core.dsp.detector import DetectorSettings, Span
+from ....core.dsp.detector import DetectorSettings
+from ....core.dsp.event import Event
+from ....core.labelling.proposals import propose_detected
 from ....core.project.project import Project
-from ....core.project.proposals import propose_detected
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import Tool, button, column, panel, row, slider, squeezable, text
 from ...widgets.settings_form import SettingsForm
@@ -26,15 +28,21 @@ class FindBar(Pane):
 
     def __init__(self, state: State, viewer: Viewer) -> None:
         super().__init__(state)
+        self._preview_lane = Lane(state.jobs, "preview")
+        self._measuring_lane = Lane(state.jobs, "activity")
+        self._proposing_lane = Lane(state.jobs, "find")
         self._viewer = viewer
-        self._being_measured: object = None  # the audio and the band that the latest "activity" job is for
+        self._set_detector = state.detector.claim_writer()
+        self._being_measured: object = None  # the audio and the band that the latest measuring job is for
         tip = DetectorSettings.model_fields["sensitivity"].description or ""
         self.sensitivity = slider(
-            "Sensitivity", tip, low=0, high=100, value=state.detector.sensitivity, slot=self._preview
+            "Sensitivity", tip, low=0, high=100, value=state.detector.value.sensitivity, slot=self._preview
         )
         self.sensitivity.setSingleStep(5)
         self.sensitivity.setMinimumWidth(160)
-        self.form = SettingsForm(state.detector, unfolded=DetectorSettings.model_fields, hidden=["sensitivity"])
+        self.form = SettingsForm(
+            state.detector.value, unfolded=DetectorSettings.model_fields, hidden=["sensitivity"]
+        )
         self.count = squeezable(text(role="muted"))
         propose_everywhere = button(
             "Propose in all recordings",
@@ -73,8 +81,9 @@ class FindBar(Pane):
         if self.isHidden():
             return
         self.hide()
-        self.state.jobs.cancel_where(lambda job: job.lane in ("preview", "activity"))
-        self._show_spans([], where="")
+        self._preview_lane.cancel()
+        self._measuring_lane.cancel()
+        self._show_events([], where="")
         self.closed.emit()
 
     def propose(self, everywhere: bool = False) -> None:
@@ -85,7 +94,7 @@ class FindBar(Pane):
             recordings = [self._viewer.recording]
         else:
             recordings = []
-        settings = self.state.detector
+        settings = self.state.detector.value
         problems: list[str] = []
 
         def detect(project: Project, progress: Progress) -> list[int]:
@@ -100,7 +109,7 @@ class FindBar(Pane):
                 self.state.select(ids[:1], play=True)
 
         self.close_bar()
-        self.state.work("find", detect, report, "Finding sounds", replace=False)
+        self.state.work(self._proposing_lane, detect, report, "Finding sounds", replace=False)
 
     def _preview(self) -> None:
         """Adopt the settings in the controls, and show what the detector finds with them.
@@ -108,56 +117,53 @@ class FindBar(Pane):
         Until the whole recording has been measured, only the neighbourhood of the view is searched.
         """
         settings = self.form.value.changed(sensitivity=self.sensitivity.value())
-        self.state.detector = settings
+        self._set_detector(settings)
         recording = self._viewer.recording
         if recording is None or self.isHidden():
             return
         cache = self.state.cache
-        if is_measured(recording, settings, cache):
-            self.state.jobs.run(
-                "preview",
-                lambda _: find_spans(recording, settings, cache),
-                lambda spans: self._show_spans(spans, where="in this recording"),
+        if is_quick_to_detect(recording, settings, cache):
+            self._preview_lane.run(
+                lambda _: detect_in_recording(recording, settings, cache),
+                lambda events: self._show_events(events, where="in this recording"),
             )
         else:
             start, end = self._viewer.span
-            self.state.jobs.run(
-                "preview",
-                lambda _: spans_near(recording, settings, start, end),
-                lambda spans: self._show_spans(spans, where="near the view"),
+            self._preview_lane.run(
+                lambda _: detect_near(recording, settings, start, end),
+                lambda events: self._show_events(events, where="near the view"),
             )
             self._measure_recording(recording, settings)
 
     def _measure_recording(self, recording: Recording, settings: DetectorSettings) -> None:
         """Measure the whole recording's activity into the cache, unless that is under way, and preview again."""
         wanted = (recording.digest, settings.low, settings.high)
-        if wanted == self._being_measured and self.state.jobs.find("activity"):
+        if wanted == self._being_measured and self._measuring_lane.is_busy:
             return
         self._being_measured = wanted
         cache = self.state.cache
-        self.state.jobs.run(
-            "activity",
-            lambda progress: find_spans(recording, settings, cache, progress),
+        self._measuring_lane.run(
+            lambda progress: detect_in_recording(recording, settings, cache, progress),
             lambda _: self._preview(),
-            title="Listening through the recording",
+            title="Searching the recording",
         )
 
-    def _show_spans(self, spans: list[Span], where: str) -> None:
-        """Mark the spans that are in view, and count them all. `where` says what was searched."""
+    def _show_events(self, events: list[Event], where: str) -> None:
+        """Mark the events that are in view, and count them all. `where` says what was searched."""
         start, end = self._viewer.span
-        self._viewer.marked.previews = [span for span in spans if span.end > start and span.start < end]
+        self._viewer.marked.previews = [event for event in events if event.end > start and event.start < end]
         self._viewer.redraw_marks()
-        count = counted(len(spans), "sound")
-        if _is_crowded(spans):
+        count = counted(len(events), "sound")
+        if _is_crowded(events):
             self.count.setText(f"{count}, nearly everything: narrow the band")
         else:
             self.count.setText(f"{count} {where}")
 
 
-def _is_crowded(spans: list[Span]) -> bool:
-    """Return whether three or more spans fill most of the time from the first of them to the last."""
-    if len(spans) < 3:
+def _is_crowded(events: list[Event]) -> bool:
+    """Return whether three or more events fill most of the time from the first of them to the last."""
+    if len(events) < 3:
         return False
-    filled = sum(span.end - span.start for span in spans)
-    extent = spans[-1].end - spans[0].start
+    filled = sum(event.duration for event in events)
+    extent = events[-1].end - events[0].start
     return filled > _CROWDED_FRACTION * extent

@@ -13,6 +13,7 @@ from ....core.common.parallel import map_skipping
 from ....core.common.progress import Progress
 from ....core.dataset.token import Token
 from ....core.dataset.views import thumbnail
+from ...jobs import Lane
 from ...state import State
 from ...theme import faded, theme
 from ...widgets.sound_plots import colour_map
@@ -46,6 +47,7 @@ class Gallery(QAbstractScrollArea):
         super().__init__()
         self._state = state
         self._listing = listing
+        self._lane = Lane(state.jobs, "tiles")
         self._thumbnails: dict[str, QImage | None] = {}  # by audio key; None if the audio cannot be read
         self._anchor = 0  # the position from which Shift or a drag extends the selection
         self._colour_table = [QColor(*colour).rgb() for colour in colour_map().tolist()]
@@ -57,7 +59,7 @@ class Gallery(QAbstractScrollArea):
         listing.changed.connect(self._update_scroll_range)
         state.selection_changed.connect(self._scroll_to_current)
         state.contents_changed.connect(self.viewport().update)
-        state.suggestions_changed.connect(self.viewport().update)
+        state.learning.guesses_changed.connect(self.viewport().update)
 
     # The grid
 
@@ -86,7 +88,7 @@ class Gallery(QAbstractScrollArea):
         first = first_row * self.column_count
         stop = first + row_count * self.column_count
         for position, token_id in enumerate(self._listing.ids[first:stop], first):
-            token = self._state.contents.tokens.get(token_id)
+            token = self._state.contents.sounds.get(token_id)
             if token:
                 yield position, token
 
@@ -129,8 +131,8 @@ class Gallery(QAbstractScrollArea):
                 self._thumbnails[token.audio_key] = self._to_image(levels[token]) if token in levels else None
             self.viewport().update()
 
-        if tokens and not self._state.jobs.find("tiles"):
-            self._state.jobs.run("tiles", compute, keep)
+        if tokens and not self._lane.is_busy:
+            self._lane.run(compute, keep)
 
     def _to_image(self, levels: np.ndarray) -> QImage:
         """Colour an array of bytes, shaped (height, width), with the spectrogram's colour map."""

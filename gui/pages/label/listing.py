@@ -1,157 +1,188 @@
 """Which tokens the Label page lists, and in what order. The table and the gallery show the same list."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Container
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
 from ....core.common.progress import Progress
 from ....core.dataset.measurements import measure_all
 from ....core.dataset.token import Token
-from ....core.methods.similarity import most_similar
+from ....core.labelling import ordering
+from ....core.labelling.similarity import most_similar_first
+from ....core.project.contents import Contents
+from ...jobs import Lane
 from ...state import State
 
-Test = Callable[[Token], bool]
+Test = Callable[[Token, Contents], bool]
 Order = Callable[[list[Token], Progress], list[Token]]
+"""It is called off the GUI thread."""
+
 FILTERS: dict[str, Test] = {
-    "All tokens": lambda token: True,
-    "Unlabelled": lambda token: not token.label and token.status != "background",
-    "Labelled": lambda token: bool(token.label),
-    "Proposed spans": lambda token: token.status == "proposed",
-    "Accepted unheard": lambda token: token.status == "unheard",
-    "Background": lambda token: token.status == "background",
+    "All tokens": lambda token, contents: True,
+    "Unlabelled": lambda token, contents: not token.is_decided,
+    "Labelled": lambda token, contents: bool(token.label),
+    "Proposed spans": lambda token, contents: contents.is_proposed_span(token.id),
+    "Accepted unheard": lambda token, contents: token.origin == "unheard",
+    "Background": lambda token, contents: token.is_background,
 }
 
 
-def by_time(tokens: list[Token], _: Progress) -> list[Token]:
-    return sorted(sorted(tokens, key=lambda token: token.start), key=lambda token: token.recording.id)
+def by_time(tokens: list[Token], _progress: Progress) -> list[Token]:
+    return ordering.in_order_of_time(tokens)
 
 
 def by_column(state: State, key: Callable[[Token], Any] | str, descending: bool) -> Order:
+    """Return the order of a column. `key` gives a token's sort key, or is the name of one of its measurements."""
+    cache = state.cache
+
     def order(tokens: list[Token], progress: Progress) -> list[Token]:
-        tokens = by_time(tokens, progress)
+        tokens = ordering.in_order_of_time(tokens)
         if not isinstance(key, str):
             return sorted(tokens, key=key, reverse=descending)
-        values = {
-            token.id: getattr(found, key)
-            for token, found in measure_all(tokens, state.cache, [], progress).items()
-        }
-        known = [token for token in tokens if not math.isnan(values.get(token.id, math.nan))]
-        unknown = [token for token in tokens if math.isnan(values.get(token.id, math.nan))]
-        return sorted(known, key=lambda token: values[token.id], reverse=descending) + unknown
+        values = {}
+        for token, measurements in measure_all(tokens, cache, [], progress).items():
+            if not math.isnan(getattr(measurements, key)):
+                values[token.id] = getattr(measurements, key)
+        measured = [token for token in tokens if token.id in values]
+        unmeasured = [token for token in tokens if token.id not in values]
+        return sorted(measured, key=lambda token: values[token.id], reverse=descending) + unmeasured
 
     return order
 
 
 def most_useful(state: State) -> Order:
-    """Unlabelled tokens between two classes first: their labels teach the most."""
-
-    def order(tokens: list[Token], progress: Progress) -> list[Token]:
-        margins = {token_id: found.margin for token_id, found in state.suggestions.items()}
-        return sorted(
-            by_time(tokens, progress), key=lambda t: (not FILTERS["Unlabelled"](t), margins.get(t.id, math.inf))
-        )
-
-    return order
+    return lambda tokens, _progress: ordering.most_useful_first(tokens, state.learning.guesses)
 
 
 def most_doubtful(state: State) -> Order:
-    def order(tokens: list[Token], progress: Progress) -> list[Token]:
-        margins = (
-            {token_id: doubt.margin for token_id, doubt in state.lesson.doubts().items()} if state.lesson else {}
-        )
-        return sorted(by_time(tokens, progress), key=lambda token: margins.get(token.id, math.inf))
-
-    return order
+    return lambda tokens, _progress: ordering.most_doubtful_first(tokens, state.learning.running_model)
 
 
 def most_like(state: State) -> Order:
-    example, learner, cache, everything = state.token, state.learner, state.cache, state.contents
+    """Return the order of likeness to the token that is current now."""
+    example = state.token
+    if example is None:
+        return by_time
+    learner = state.learning.learner
+    contents = state.contents
+    cache = state.cache
 
     def order(tokens: list[Token], progress: Progress) -> list[Token]:
-        if example is None:
-            return by_time(tokens, progress)
-        return most_similar(learner.method(everything.token_list()), example, tokens, cache, progress)
+        front_end = learner.method(contents.sound_list()).front_end
+        return most_similar_first(front_end, example, tokens, cache, progress)
 
     return order
 
 
+class _Listed(NamedTuple):
+    ids: list[int]
+    positions: dict[int, int]
+
+
+def _listed(ids: list[int]) -> _Listed:
+    return _Listed(ids, {token_id: position for position, token_id in enumerate(ids)})
+
+
+def _searchable_text(token: Token) -> str:
+    return f"{token.source or token.recording.name} {token.label} {token.note} {token.group}".casefold()
+
+
 class Listing(QObject):
-    """Labelling a token leaves it where it is, so that the list never jumps under the operator's hands."""
+    """The list is made again when tokens come or go. Labelling leaves it as it is, so it never jumps."""
 
     changed = Signal()
 
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
+        self._lane = Lane(state.jobs, "listing")
         self.ids: list[int] = []
         self.positions: dict[int, int] = {}
+        """Each listed id's index in `ids`."""
         self._test: Test = FILTERS["All tokens"]
-        self._words = ""
+        self._words: list[str] = []
         self._order: Order = by_time
-        self._slow = self._from_top = False
-        self._listed = state.contents.tokens
-        state.contents_changed.connect(self._contents_changed)
-        state.project_changed.connect(lambda: self._adopt(([], {})))
+        self._order_is_slow = False
+        self._select_first_when_ready = False
+        self._sounds_listed_from = state.contents.sounds
+        state.contents_changed.connect(self._rebuild_if_tokens_came_or_went)
+        state.project_changed.connect(lambda: self._show(_listed([])))
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """False while a newer list is being made."""
+        return not self._lane.is_busy
 
     def filter(self, test: Test, words: str) -> None:
-        self._test, self._words = test, words.casefold()
+        """List the tokens that pass `test` and have all the `words` in their file, label, note or group."""
+        self._test = test
+        self._words = words.casefold().split()
         self.rebuild()
 
     def order(self, order: Order, slow: bool = False, from_top: bool = False) -> None:
-        self._order, self._slow, self._from_top = order, slow, from_top
+        """Change the order. A `slow` one shows a progress bar. `from_top` then selects and plays the first token."""
+        self._order = order
+        self._order_is_slow = slow
+        self._select_first_when_ready = from_top
         self.rebuild()
 
     def rebuild(self) -> None:
-        self._listed = tokens = self._state.contents.tokens
-        test, words, order = self._test, self._words.split(), self._order
+        contents = self._state.contents
+        test = self._test
+        words = self._words
+        order = self._order
+        self._sounds_listed_from = contents.sounds
 
-        def work(progress: Progress) -> tuple[list[int], dict[int, int]]:
-            kept = [token for token in tokens.values() if test(token)]
+        def work(progress: Progress) -> _Listed:
+            tokens = [token for token in contents.sounds.values() if test(token, contents)]
             for word in words:
-                kept = [
-                    t
-                    for t in kept
-                    if word in f"{t.source or t.recording.name} {t.label} {t.note} {t.group}".casefold()
-                ]
-            ids = [token.id for token in order(kept, progress)]
-            return ids, {token_id: position for position, token_id in enumerate(ids)}
+                tokens = [token for token in tokens if word in _searchable_text(token)]
+            return _listed([token.id for token in order(tokens, progress)])
 
-        self._state.jobs.run("listing", work, self._adopt, title="Sorting" * self._slow)
+        self._lane.run(work, self._show, title="Sorting" if self._order_is_slow else "")
 
-    def neighbour(self, step: int, skipping: Any = ()) -> int | None:
-        """The listed token after or before the current one, passing over any in `skipping`."""
-        token = self._state.token
-        position = self.positions.get(token.id if token else 0, -1 if step > 0 else len(self.ids)) + step
+    def rerank_rest(self) -> None:
+        """Put the tokens after the current one in order of usefulness, by the latest guesses."""
+        current = self._state.token
+        if current is None or current.id not in self.positions or not self.is_up_to_date:
+            return
+        ids = self.ids
+        contents = self._state.contents
+        guesses = self._state.learning.guesses
+
+        def work(_progress: Progress) -> _Listed:
+            return _listed(ordering.reranked_after(current.id, ids, contents, guesses))
+
+        def show_unless_moved_on(listed: _Listed) -> None:
+            if self._state.token == current:
+                self._show(listed)
+
+        self._lane.run(work, show_unless_moved_on)
+
+    def neighbour(self, step: int, skipping: Container[int] = ()) -> int | None:
+        """Return the listed id after (1) or before (−1) the current token's, passing over any in `skipping`."""
+        current = self._state.token
+        if current and current.id in self.positions:
+            position = self.positions[current.id] + step
+        else:
+            position = 0 if step > 0 else len(self.ids) - 1
         while 0 <= position < len(self.ids):
-            if self.ids[position] in self._state.contents.tokens and self.ids[position] not in skipping:
-                return self.ids[position]
+            token_id = self.ids[position]
+            if token_id in self._state.contents.sounds and token_id not in skipping:
+                return token_id
             position += step
         return None
 
-    def _contents_changed(self) -> None:
-        tokens, listed = self._state.contents.tokens, self._listed
-        if tokens.keys() != listed.keys() or not self.ids:
+    def _rebuild_if_tokens_came_or_went(self) -> None:
+        if self._state.contents.sounds.keys() != self._sounds_listed_from.keys() or not self.ids:
             self.rebuild()
 
-    def _adopt(self, result: tuple[list[int], dict[int, int]]) -> None:
-        self.ids, self.positions = result
+    def _show(self, listed: _Listed) -> None:
+        self.ids = listed.ids
+        self.positions = listed.positions
         self.changed.emit()
-        if self._from_top:
-            self._from_top = False
+        if self._select_first_when_ready:
+            self._select_first_when_ready = False
             self._state.select(self.ids[:1], play=True)
-
-    def rerank_rest(self) -> None:
-        """Put the most useful next after the current token. Those already passed stay where they are."""
-        token, ids, state = self._state.token, self.ids, self._state
-        if token is None or token.id not in self.positions or state.jobs.find("listing"):
-            return
-        done, tokens = self.positions[token.id] + 1, state.contents.tokens
-
-        def work(progress: Progress) -> tuple[list[int], dict[int, int]]:
-            rest = most_useful(state)([tokens[each] for each in ids[done:] if each in tokens], progress)
-            ranked = ids[:done] + [each.id for each in rest]
-            return ranked, {token_id: position for position, token_id in enumerate(ranked)}
-
-        state.jobs.run("listing", work, lambda result: state.token == token and self._adopt(result))

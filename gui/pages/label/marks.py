@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....core.common.arrays import thinned
 from ....core.dataset.token import Token
+from ....core.dsp.event import Event
 from ...state import State
 from ...theme import SERIES, faded, theme
 from ...widgets.token_list import label_cell
@@ -33,7 +34,7 @@ class Marked:
 
     tokens: list[Token] = field(default_factory=list)
     """The tokens that are at least partly in view."""
-    previews: Sequence[tuple[float, float]] = field(default_factory=list)
+    previews: Sequence[Event] = field(default_factory=list)
     """The start and the end of each sound that the detector would propose."""
     selection: Token | None = None
     """A stretch that is not a token yet."""
@@ -118,7 +119,9 @@ class Marks(pg.GraphicsObject):
             fill_opacity = 0.12
         else:
             fill_opacity = 0.05
-        line_style = Qt.PenStyle.DashLine if token.status == "proposed" else Qt.PenStyle.SolidLine
+        line_style = (
+            Qt.PenStyle.DashLine if self._state.contents.is_proposed_span(token.id) else Qt.PenStyle.SolidLine
+        )
         line_width = 2 if is_current else 1
         painter.setPen(QPen(QColor(colour), line_width, line_style))
         painter.setBrush(faded(colour, fill_opacity))
@@ -139,9 +142,9 @@ class Marks(pg.GraphicsObject):
         frame: QRectF = self._view.sceneBoundingRect()
         (view_start, view_end), _ = self._view.viewRange()
         pixels_per_second = frame.width() / (view_end - view_start)
-        for start, end in thinned(self._marked.previews, _MAX_PREVIEWS_DRAWN):
-            left = frame.left() + (start - view_start) * pixels_per_second
-            width = max((end - start) * pixels_per_second, 1)
+        for event in thinned(self._marked.previews, _MAX_PREVIEWS_DRAWN):
+            left = frame.left() + (event.start - view_start) * pixels_per_second
+            width = max((event.end - event.start) * pixels_per_second, 1)
             area = QRectF(left, frame.top(), width, frame.height())
             underline = area.adjusted(0, area.height() - 4, 0, 0)
             painter.fillRect(area, faded(_PREVIEW_COLOUR, 0.2))

@@ -96,7 +96,7 @@ class OverviewStrip(QWidget):
         painter.drawLines([QLineF(x, middle - height, x, middle + height) for x, height in columns])
 
     def _draw_tokens(self, painter: QPainter, recording: Recording) -> None:
-        tokens = [token for token in self._state.contents.tokens.values() if token.recording.id == recording.id]
+        tokens = [token for token in self._state.contents.sounds.values() if token.recording.id == recording.id]
         top = self.height() - _TOKEN_BAR_HEIGHT
         for token in thinned(tokens, _MAX_TOKENS_DRAWN):
             left = self._x_at(token.start, recording)

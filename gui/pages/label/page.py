@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from ....core.common import limits
 from ....core.dataset.token import Token
-from ....core.project.takes import Kept
+from ....core.project.takes import KeptTake
 from ...commands import Commands
 from ...state import State
 from ...widgets.controls import Slot, Tool, add_action, button, column, empty_notice, panel, shortcut, splitter
@@ -122,7 +122,7 @@ class LabelPage(Page):
         self.state.page_wanted.emit(self.title)
         self.record.open()
 
-    def _show_take(self, kept: Kept) -> None:
+    def _show_take(self, kept: KeptTake) -> None:
         self.browser.reset()
         self.viewer.show_recording(kept.recording)
         self.state.select(kept.proposals[:1])
@@ -140,7 +140,7 @@ class LabelPage(Page):
 
         The first listed token is selected if none remains, or if the page shows nothing yet.
         """
-        if self.state.jobs.find("listing"):
+        if not self.listing.is_up_to_date:
             return
         selection = self.state.selection
         listed = self.listing.positions
@@ -170,8 +170,8 @@ class LabelPage(Page):
         add_action(menu, "End at the cursor", lambda: actions.move_edge("end"), "]")
         add_action(menu, "Split at the cursor", actions.split, "S")
         add_action(menu, "Merge", actions.merge, "M")
-        add_action(menu, "Note…", lambda: actions.write("note"), "N")
-        add_action(menu, "Group…", lambda: actions.write("group"), "G")
+        add_action(menu, "Note…", lambda: actions.annotate("note"), "N")
+        add_action(menu, "Group…", lambda: actions.annotate("group"), "G")
         add_action(menu, "Select all", actions.select_all, "Ctrl+A")
         add_action(menu, "Delete", actions.delete, "Del or Backspace")
         return menu

@@ -8,9 +8,10 @@ from ....core.common.progress import Progress
 from ....core.common.words import clock, counted
 from ....core.dataset.views import recent_clip, waveform
 from ....core.project.project import Project
-from ....core.project.takes import Kept, keep_take, open_takes
+from ....core.project.takes import KeptTake, keep_take, open_takes
 from ....core.stream.recorder import Recorded, Recorder
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...theme import SERIES
 from ...widgets.controls import Choice, button, column, disable_because, row, squeezable, text
@@ -18,7 +19,6 @@ from ...widgets.input_controls import InputChooser, LevelMeter
 from ...widgets.sound_plots import WaveformPlot
 from ..page import Pane
 
-_LANE = "record"
 _REFRESH_MS = 40
 _SHOWN_SECONDS = 10
 _WAVEFORM_COLUMNS = 500
@@ -33,10 +33,12 @@ class RecordPane(Pane):
     active_changed = Signal()
     """The input was opened or closed."""
     kept = Signal(object)
-    """A take was added to the project. The signal carries its `Kept`."""
+    """A take was added to the project. The signal carries its `KeptTake`."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._recording_lane = Lane(state.jobs, "record")
+        self._recovery_lane = Lane(state.jobs, "recover")
         self.recorder: Recorder | None = None
         """It exists while the input is open, whether or not a take is being recorded."""
         self.input = InputChooser(state)
@@ -46,7 +48,7 @@ class RecordPane(Pane):
             "Examples of", "Each sound in the take will be proposed as this class", slot=self._ask_if_new_class
         )
         self.toggle_button = button("Record", "Start or stop the take (R)", self.toggle, accent=True)
-        self.close_button = button("Close", "Stop listening to the input (Esc)", self.finish)
+        self.close_button = button("Close", "Close the input (Esc)", self.finish)
         self.status = squeezable(text(role="title"))
         self.warning = text(role="warning", wrap=True)
         self._underlines = self.wave.line("Sounds", SERIES[2], width=5)
@@ -114,8 +116,10 @@ class RecordPane(Pane):
 
     def _open_input(self) -> None:
         choice = self.input.value
-        self.recorder = Recorder(lambda: DeviceInput(choice), self.state.detector)
-        self.state.work(_LANE, self.recorder.run, self._report_recorded, failed=self._report_failure)
+        self.recorder = Recorder(lambda: DeviceInput(choice), self.state.detector.value)
+        self.state.work(
+            self._recording_lane, self.recorder.run, self._report_recorded, failed=self._report_failure
+        )
         self._refresh_timer.start()
         self._refresh()
         self.active_changed.emit()
@@ -140,7 +144,7 @@ class RecordPane(Pane):
         elif recorded.problems:
             self.state.tell(recorded.problems[0], problem=True)
 
-    def _announce_take(self, opening_words: str, kept: Kept, problems: list[str]) -> None:
+    def _announce_take(self, opening_words: str, kept: KeptTake, problems: list[str]) -> None:
         self.kept.emit(kept)
         message = f"{opening_words} {clock(kept.recording.duration)}"
         if kept.proposals:
@@ -152,16 +156,16 @@ class RecordPane(Pane):
     def _recover_takes(self) -> None:
         """Add to the project any takes that a crash left unfinished."""
 
-        def recover(project: Project, progress: Progress) -> list[Kept | None]:
+        def recover(project: Project, progress: Progress) -> list[KeptTake | None]:
             return [keep_take(project, path, progress=progress) for path in open_takes(project)]
 
-        def announce(takes: list[Kept | None]) -> None:
+        def announce(takes: list[KeptTake | None]) -> None:
             for kept in takes:
                 if kept:
                     self._announce_take("Recovered an unfinished take of", kept, problems=[])
 
         if self.state.project and open_takes(self.state.project):
-            self.state.work("recover", recover, announce, "Recovering a take")
+            self.state.work(self._recovery_lane, recover, announce, "Recovering a take")
 
     # The display
 
@@ -190,8 +194,8 @@ class RecordPane(Pane):
         self.wave.show_waveform(shown, peak)
         self.wave.show_span(start, start + _SHOWN_SECONDS)
         edges: list[float] = []
-        for sound_start, sound_end in recorder.sounds[-_MAX_SOUNDS_UNDERLINED:]:
-            edges += [sound_start, sound_end]
+        for sound in recorder.sounds[-_MAX_SOUNDS_UNDERLINED:]:
+            edges += [sound.start, sound.end]
         self._underlines.setData(edges, [-peak] * len(edges), connect="pairs")
 
 

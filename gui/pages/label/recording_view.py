@@ -7,6 +7,7 @@ from ....core.common.progress import Progress
 from ....core.dataset import views
 from ....core.dataset.recording import Recording
 from ....core.dataset.token import Token
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import column, splitter
 from ...widgets.sound_plots import SpectrogramPlot, WaveformPlot
@@ -29,6 +30,8 @@ class RecordingView(Pane):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._view_lane = Lane(state.jobs, "view", urgent=True)
+        self._overview_lane = Lane(state.jobs, "overview")
         self.recording: Recording | None = None
         self.span = 0.0, 1.0
         """The start and the end of the stretch in view."""
@@ -41,6 +44,7 @@ class RecordingView(Pane):
         self.shown: views.View | None = None
         """The picture on the plots. It lags behind `span` while the next one is computed."""
         self._peaks: np.ndarray | None = None
+        self._announce_recording = state.shown_recording.claim_writer()
 
         self.overview = OverviewStrip(state)
         self.wave = WaveformPlot(time_axis=False)
@@ -56,7 +60,7 @@ class RecordingView(Pane):
 
         self.overview.moved.connect(self._centre_on)
         state.playback.moved.connect(self._move_playhead)
-        state.suggestions_changed.connect(self.redraw_marks)
+        state.learning.guesses_changed.connect(self.redraw_marks)
         state.project_changed.connect(lambda: self.show_recording(None))
         self.follow(self._follow_contents, state.contents_changed)
 
@@ -80,11 +84,12 @@ class RecordingView(Pane):
         self.marked.cursor = None
         self.marked.dragged = None
         self.marked.previews = []
-        self.state.shown = recording
+        self._announce_recording(recording)
         self.overview.show_recording(recording, None)
         self.recording_changed.emit()
         if recording is None:
-            self.state.jobs.cancel_where(lambda job: job.lane in ("view", "overview"))
+            self._view_lane.cancel()
+            self._overview_lane.cancel()
             self._show_picture(None)
             return
         start, end = span or (0, _FIRST_VIEW_SECONDS)
@@ -122,7 +127,7 @@ class RecordingView(Pane):
         def compute(progress: Progress) -> views.View:
             return views.view(recording, channel, start, end, columns, window, peaks=peaks, progress=progress)
 
-        self.state.jobs.run("view", compute, self._show_picture, failed=self._report_unreadable)
+        self._view_lane.run(compute, self._show_picture, failed=self._report_unreadable)
 
     def set_contrast(self, span_db: int) -> None:
         """Set how many dB the spectrogram's colours span."""
@@ -154,8 +159,7 @@ class RecordingView(Pane):
 
     def _compute_overview(self, recording: Recording) -> None:
         cache = self.state.cache
-        self.state.jobs.run(
-            "overview",
+        self._overview_lane.run(
             lambda progress: views.overview(recording, cache, progress),
             self._show_overview,
             failed=lambda _: None,  # the job that draws the view reports an unreadable recording
@@ -179,7 +183,7 @@ class RecordingView(Pane):
         recording_id = self.recording.id if self.recording else None
         self.marked.tokens = [
             token
-            for token in self.state.contents.tokens.values()
+            for token in self.state.contents.sounds.values()
             if token.end > start and token.start < end and token.recording.id == recording_id
         ]
         self.redraw_marks()

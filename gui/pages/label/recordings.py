@@ -9,6 +9,7 @@ from ....core.dataset.recording import Recording
 from ....core.project import recording_edits
 from ....core.project.project import Project
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import Choice, Tool, add_action, column, panel, row, text
 from ...widgets.settings_form import form_layout, number_box
@@ -31,6 +32,7 @@ class RecordingPane(Pane):
 
     def __init__(self, state: State, viewer: Viewer) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "missing audio")
         self._viewer = viewer
         self._listed: object = None  # the snapshot of the recordings from which the table was filled
         self._row_by_id: dict[int, int] = {}
@@ -91,7 +93,7 @@ class RecordingPane(Pane):
         if recording is None or (shown and shown.id == recording.id):
             return
         self._viewer.show_recording(recording)
-        tokens = [token for token in self.state.contents.tokens.values() if token.recording.id == recording.id]
+        tokens = [token for token in self.state.contents.sounds.values() if token.recording.id == recording.id]
         earliest = min(tokens, key=lambda token: token.start, default=None)
         self.state.select([earliest.id] if earliest else [])
 
@@ -121,7 +123,7 @@ class RecordingPane(Pane):
 
     def _check_for_missing_audio(self) -> None:
         self.state.work(
-            "missing", lambda project, _: recording_edits.missing_recordings(project), self._show_missing
+            self._lane, lambda project, _: recording_edits.missing_recordings(project), self._show_missing
         )
 
     def _relink(self) -> None:
@@ -137,7 +139,7 @@ class RecordingPane(Pane):
             self.state.tell("No audio is missing.")  # replaced at once if some still is
             self._show_missing(still_missing)
 
-        self.state.work("missing", search, report, "Searching")
+        self.state.work(self._lane, search, report, "Searching")
 
     def _show_missing(self, missing: list[Recording]) -> None:
         """Mark the recordings whose audio is missing, and tell the operator if there are any."""

@@ -1,64 +1,75 @@
-"""How the model that learns while the operator labels is doing, and accepting its proposals in bulk."""
+"""How the running model is doing, and accepting its proposals in bulk."""
 
 from ....core.common.words import counted
 from ....core.evaluation.learning import advice
-from ....core.project import edits
+from ....core.labelling.accepting import accept_in_bulk, confident_labels
+from ....core.labelling.learner import RunningModel
 from ... import dialogs
 from ...state import State
 from ...widgets.controls import button, column, disable_because, panel, squeezable, text
 from ...widgets.settings_form import form_layout, number_box
 from ..page import Pane
 
+_USUAL_CONFIDENCE_PERCENT = 90
+_MOST_ADVICE_CHARACTERS = 160
+
 
 class RunningAccuracy(Pane):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.accuracy, self.advice = squeezable(text(role="heading")), squeezable(text(role="muted", wrap=True))
-        self._accept = button(
+        self.accuracy = squeezable(text(role="heading"))
+        self.advice = squeezable(text(role="muted", wrap=True))
+        self._accept_button = button(
             "Accept confident…", "Accept every proposal above a confidence (Shift+A)", self.accept_confident
         )
-        self.setLayout(column(self.accuracy, self.advice, self._accept, margin=8, spacing=4))
-        self.follow(self._update, state.lesson_changed)
-        self.follow(
-            lambda: disable_because(
-                self._accept, "" if state.suggestions else "No unlabelled token has a proposal"
-            ),
-            state.suggestions_changed,
-            state.project_changed,
-        )
+        self.setLayout(column(self.accuracy, self.advice, self._accept_button, margin=8, spacing=4))
+        self.follow(self._show_running_model, state.learning.model_changed)
+        self.follow(self._enable_button, state.learning.guesses_changed)
 
-    def _update(self) -> None:
-        lesson = self.state.lesson
-        accuracy = lesson and lesson.accuracy
-        synthetic = ", synthetic" * bool(lesson and lesson.model.synthetic)
-        self.accuracy.setText("No accuracy yet" if accuracy is None else f"{accuracy:.1%} held out{synthetic}")
-        self.advice.setText(
-            advice(lesson)[:160]
-            if lesson
-            else "Label two tokens of each of two classes, and Earmark proposes the rest."
-        )
+    def _show_running_model(self) -> None:
+        running_model = self.state.learning.running_model
+        self.accuracy.setText(_accuracy_text(running_model))
+        if running_model:
+            self.advice.setText(advice(running_model)[:_MOST_ADVICE_CHARACTERS])
+        else:
+            self.advice.setText("Label two tokens of each of two classes, and Earmark proposes the rest.")
+
+    def _enable_button(self) -> None:
+        reason = "" if self.state.learning.guesses else "No unlabelled token has a proposal"
+        disable_because(self._accept_button, reason)
 
     def accept_confident(self) -> None:
-        found = [(token.id, *self.state.proposal(token)) for token in self.state.contents.tokens.values()]
-        least = number_box("Confidence", "The least confidence to accept", 0, 100, 90, "%")
-        least.setKeyboardTracking(True)
+        """Ask for a confidence, and accept the proposals that reached it when the question was asked."""
+        contents = self.state.contents
+        guesses = self.state.learning.guesses
+        percent = number_box(
+            "Confidence",
+            "The least confidence to accept",
+            low=0,
+            high=100,
+            value=_USUAL_CONFIDENCE_PERCENT,
+            unit="%",
+        )
+        percent.setKeyboardTracking(True)
         count = text(role="heading")
 
-        def chosen() -> dict[int, str]:
-            return {
-                token_id: label
-                for token_id, label, sure in found
-                if label and sure is not None and 100 * sure >= least.value()
-            }
+        def chosen_labels() -> dict[int, str]:
+            return confident_labels(contents, guesses, percent.value() / 100)
 
-        def recount() -> None:
-            count.setText(f"{counted(len(chosen()), 'proposal')} will be accepted.")
+        def show_count() -> None:
+            count.setText(f"{counted(len(chosen_labels()), 'proposal')} will be accepted.")
 
-        least.valueChanged.connect(recount)
-        recount()
+        percent.valueChanged.connect(show_count)
+        show_count()
+        form = panel(form_layout(("At least", percent)))
         caution = text("Labels accepted unheard are trained on, but never tested on.", "muted")
-        if dialogs.ask(
-            self, "Accept confident proposals", [panel(form_layout(("At least", least))), count, caution], "Accept"
-        ):
-            labels = chosen()
-            self.state.edit(lambda project: edits.accept(project, labels, heard=False))
+        if dialogs.ask(self, "Accept confident proposals", [form, count, caution], "Accept"):
+            labels = chosen_labels()
+            self.state.edit(lambda project: accept_in_bulk(project, labels))
+
+
+def _accuracy_text(running_model: RunningModel | None) -> str:
+    if running_model is None or running_model.accuracy is None:
+        return "No accuracy yet"
+    figure = f"{running_model.accuracy:.1%} held out"
+    return f"{figure}, synthetic" if running_model.model.synthetic else figure

@@ -1,9 +1,11 @@
 """What the keys of the Label page do to tokens."""
 
 from collections.abc import Callable
+from typing import Literal
 
 from ....core.common.words import counted
 from ....core.dataset.token import Token
+from ....core.labelling import accepting
 from ....core.project import edits
 from ....core.project.project import Project
 from ... import dialogs
@@ -14,80 +16,90 @@ from .viewer import Viewer
 
 class TokenActions:
     def __init__(self, state: State, viewer: Viewer, listing: Listing) -> None:
-        self._state, self._viewer, self._listing = state, viewer, listing
+        self._state = state
+        self._viewer = viewer
+        self._listing = listing
+
+    # Selecting
 
     def step(self, direction: int) -> None:
-        if token_id := self._listing.neighbour(direction):
+        """Select and play the next (1) or the previous (−1) listed token."""
+        token_id = self._listing.neighbour(direction)
+        if token_id is not None:
             self._state.select([token_id], play=True)
 
     def select_all(self) -> None:
         token = self._state.token
-        self._state.select(self._listing.ids, token.id if token and token.id in self._listing.positions else None)
+        current_id = token.id if token and token.id in self._listing.positions else None
+        self._state.select(self._listing.ids, current_id)
 
-    def _change_and_advance(self, change: Callable[[Project, list[int]], object], or_back: bool = False) -> None:
-        """The next token is drawn and played at once, while the edit is still on its way to the disk."""
-        if ids := list(self._state.selection):
-            chosen = set(ids)
-            following = self._listing.neighbour(1, chosen) or (or_back and self._listing.neighbour(-1, chosen))
-            if following:
-                self._state.select([following], play=True)
-            self._state.edit(lambda project: change(project, ids))
+    # Labelling
 
     def label(self, name: str) -> None:
-        """A selected stretch becomes a token with this label; otherwise the selected tokens get it."""
-        if stretch := self._viewer.marked.selection:
+        """Make the selected stretch a token with this label; or, if there is none, label the selected tokens."""
+        stretch = self._viewer.marked.selection
+        if stretch:
             self._add(stretch._replace(label=name))
         else:
             self._change_and_advance(lambda project, ids: edits.set_label(project, ids, name))
 
     def label_by_key(self, key: str) -> None:
-        if found := next((each for each in self._state.contents.classes.values() if each.key == key), None):
-            self.label(found.name)
-        else:
-            self._state.tell(f"No class has the key {key}. Press / to type a class.")
+        for sound_class in self._state.contents.classes.values():
+            if sound_class.key == key:
+                self.label(sound_class.name)
+                return
+        self._state.tell(f"No class has the key {key}. Press / to type a class.")
 
     def clear_label(self) -> None:
         ids = self._state.selection
         self._state.edit(lambda project: edits.set_label(project, ids, ""))
 
     def background(self) -> None:
-        if stretch := self._viewer.marked.selection:
-            self._add(stretch._replace(status="background"))
+        """Mark the selected stretch, or else the selected tokens, as background."""
+        stretch = self._viewer.marked.selection
+        if stretch:
+            self._add(stretch._replace(is_background=True))
         else:
             self._change_and_advance(edits.mark_background)
 
     def delete(self) -> None:
         self._state.playback.stop()
-        self._change_and_advance(edits.delete_tokens, or_back=True)
+        self._change_and_advance(edits.delete_tokens, go_back_at_end=True)
 
     def accept(self) -> None:
-        labels = self._proposals(self._selected())
-        heard = len(labels) == 1
-        self._change_and_advance(lambda project, _: edits.accept(project, labels, heard))
+        """Accept what is shown as proposed for the selected tokens."""
+        guesses = self._state.learning.guesses
+        self._change_and_advance(lambda project, ids: accepting.accept_selected(project, ids, guesses))
 
     def accept_recording(self) -> None:
-        """Every proposed span of the recording in view. A take's own class counts as heard: the operator made it."""
-        shown = self._viewer.recording
-        tokens = [
-            t
-            for t in self._state.contents.tokens.values()
-            if (t.status == "proposed" or t.proposal) and shown and t.recording.id == shown.id
-        ]
-        labels = {token.id: token.proposal for token in tokens}
-        heard = all(token.confidence is None for token in tokens)
-        self._state.edit(
-            lambda project: edits.accept(project, labels, heard),
-            lambda _: self._state.tell(f"Accepted {counted(len(labels), 'proposal')}."),
-        )
+        """Accept every stored proposal of the recording in view."""
+        recording = self._viewer.recording
+        if recording:
+            self._state.edit(
+                lambda project: accepting.accept_recording(project, recording.id),
+                lambda count: self._state.tell(f"Accepted {counted(count, 'proposal')}."),
+            )
 
-    def _selected(self) -> list[Token]:
-        return list(filter(None, map(self._state.contents.tokens.get, self._state.selection)))
+    def _change_and_advance(
+        self, change: Callable[[Project, list[int]], object], go_back_at_end: bool = False
+    ) -> None:
+        """Edit the selected tokens. The next token is drawn and played at once, while the edit goes to the disk."""
+        ids = list(self._state.selection)
+        if not ids:
+            return
+        next_id = self._listing.neighbour(1, skipping=set(ids))
+        if next_id is None and go_back_at_end:
+            next_id = self._listing.neighbour(-1, skipping=set(ids))
+        if next_id is not None:
+            self._state.select([next_id], play=True)
+        self._state.edit(lambda project: change(project, ids))
 
-    def _proposals(self, tokens: list[Token]) -> dict[int, str]:
-        return {token.id: self._state.proposal(token)[0] for token in tokens}
+    # Shaping
 
     def from_selection(self) -> None:
-        if stretch := self._viewer.marked.selection:
+        """Make an unlabelled token of the selected stretch."""
+        stretch = self._viewer.marked.selection
+        if stretch:
             self._add(stretch)
         else:
             self._state.tell("Drag over a sound first, or select it with Shift and the arrow keys.")
@@ -95,37 +107,44 @@ class TokenActions:
     def _add(self, token: Token) -> None:
         self._viewer.place_cursor(None)
         self._state.edit(
-            lambda project: edits.add_token(project, token), lambda added: self._state.select([added])
+            lambda project: edits.add_token(project, token), lambda token_id: self._state.select([token_id])
         )
 
-    def move_edge(self, edge: str) -> None:
-        token, cursor = self._state.token, self._viewer.marked.cursor
-        if token and cursor is not None and token in self._viewer.marked.tokens:
-            moved = token._replace(start=cursor) if edge == "start" else token._replace(end=cursor)
-            self._state.edit(lambda project: edits.reshape_token(project, moved))
+    def move_edge(self, edge: Literal["start", "end"]) -> None:
+        """Move one edge of the current token to the cursor, if both are in view."""
+        token = self._state.token
+        cursor = self._viewer.marked.cursor
+        if token is None or cursor is None or token not in self._viewer.marked.tokens:
+            return
+        moved = token._replace(start=cursor) if edge == "start" else token._replace(end=cursor)
+        self._state.edit(lambda project: edits.reshape_token(project, moved))
 
     def split(self) -> None:
-        if token := self._state.token:
-            cursor = self._viewer.marked.cursor
-            self._state.edit(
-                lambda p: edits.split_token(p, token.id, -1 if cursor is None else cursor),
-                lambda ids: self._state.select(ids[:1]),
-            )
+        """Cut the current token in two at the cursor."""
+        token = self._state.token
+        if token is None:
+            return
+        cursor = self._viewer.marked.cursor
+        at = token.start if cursor is None else cursor  # with no cursor, the edit refuses and says what to do
+        self._state.edit(
+            lambda project: edits.split_token(project, token.id, at), lambda ids: self._state.select(ids[:1])
+        )
 
     def merge(self) -> None:
-        """The selected tokens, or else the current one and the next."""
+        """Merge the selected tokens, or else the current one and the next."""
         ids = list(self._state.selection)
-        if len(ids) == 1 and (following := self._listing.neighbour(1)):
-            ids.append(following)
+        next_id = self._listing.neighbour(1)
+        if len(ids) == 1 and next_id is not None:
+            ids.append(next_id)
         self._state.edit(lambda project: edits.merge_tokens(project, ids), self._state.select)
 
-    def write(self, name: str) -> None:
+    def annotate(self, field: Literal["note", "group"]) -> None:
         """Ask for the note or the group of the selected tokens."""
-        token, ids = self._state.token, self._state.selection
-        if token:
-            title = f"Set the {name} of {counted(len(ids), 'token')}"
-            words = dialogs.ask_text(self._viewer, title, f"{name.title()}:", getattr(token, name))
-            if words is not None:
-                self._state.edit(
-                    lambda p: edits.change_tokens(p, f"Set the {name} of", ids, **{name: words.strip()})
-                )
+        token = self._state.token
+        if token is None:
+            return
+        ids = self._state.selection
+        title = f"Set the {field} of {counted(len(ids), 'token')}"
+        words = dialogs.ask_text(self._viewer, title, f"{field.title()}:", getattr(token, field))
+        if words is not None:
+            self._state.edit(lambda project: edits.annotate(project, ids, field, words.strip()))

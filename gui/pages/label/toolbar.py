@@ -2,7 +2,6 @@
 
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QWidget, QWidgetAction
 
-from ....core.dataset.token import Token
 from ....core.dsp.audition import Audition
 from ...state import State
 from ...widgets.controls import Choice, Slot, Tool, column, disable_because, panel, row, slider
@@ -30,6 +29,7 @@ class Toolbar(QWidget):
         super().__init__()
         self._state = state
         self._viewer = viewer
+        self._set_audition = state.audition.claim_writer()
         self._start_playing = play
         self._showing_stop = False
         self.setLayout(
@@ -108,11 +108,7 @@ class Toolbar(QWidget):
         self._state.playback.set_loop(self.loop.isChecked())
 
     def _apply_audition(self) -> None:
-        """Adopt the chosen speed, band and boost, and restart a token that is playing."""
-        self._state.audition = Audition(self.speed.value, self.band.isChecked(), self.boost.isChecked())
-        playing = self._state.playback.subject
-        if isinstance(playing, Token):
-            self._state.play(playing)
+        self._set_audition(Audition(self.speed.value, self.band.isChecked(), self.boost.isChecked()))
 
     def _apply_contrast(self) -> None:
         self._viewer.set_contrast(-self.contrast.value())

@@ -1,9 +1,9 @@
 """The Listen tab: it starts and stops listening, shows events, raises alerts, and refits after a correction."""
 
-import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -11,16 +11,16 @@ from ....core.audio.capture import DeviceInput, FileInput, Input
 from ....core.common.progress import Progress
 from ....core.common.words import listed
 from ....core.dataset.demo import write_demo_scene
-from ....core.dataset.token import class_names
 from ....core.dsp.bearing import ArraySettings
-from ....core.methods.model import Model, Prediction
-from ....core.methods.training import train
-from ....core.project.event_log import LoggedEvent
+from ....core.dsp.event import Event, Prediction
+from ....core.labelling.refitting import classes_without_tokens, refit
+from ....core.methods.model import Model
+from ....core.project.event_log import LogEntry
 from ....core.project.models import keep_model
 from ....core.project.project import Project
-from ....core.stream.listener import Event
 from ....core.stream.live import Live, alert_sound
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import Choice, Tool, button, check, column, panel, row, shortcut, splitter, text
 from ...widgets.input_controls import InputChooser, LevelMeter
@@ -31,7 +31,6 @@ from .display import Verdict
 from .log import LogPane, bearing_text
 from .scroll import EventTag, ScrollingPlot
 
-_LANE = "live"
 _REDRAW_MS = 50
 _PROVISIONAL = "so far"  # begins the detail of a sound that has not ended yet
 
@@ -40,7 +39,7 @@ def _idle_message(live: Live | None) -> str:
     """Return what the display says while it shows no class."""
     if live is None:
         return "Press Listen, and make a sound"
-    if live.listener and live.listener.is_ready:
+    if live.listener and live.listener.finder.is_ready:
         return "Listening"
     return "Learning the background…"
 
@@ -56,15 +55,6 @@ def _warning_text(live: Live | None) -> str:
     return " ".join(warnings).strip()
 
 
-def _refitted(project: Project, old: Model, keep_threshold: bool, progress: Progress) -> Model:
-    """Train the old model's method on the project's tokens, keeping its detector and its class thresholds."""
-    new = train(project.contents.token_list(), old.method, project.cache, progress=progress)
-    threshold = old.threshold if keep_threshold else new.threshold
-    return dataclasses.replace(
-        new, listening=old.listening, threshold=threshold, class_thresholds=old.class_thresholds
-    )
-
-
 class ListenPane(Pane):
     """Runs the current model on a sound device or a file, in real time.
 
@@ -72,11 +62,13 @@ class ListenPane(Pane):
     """
 
     # These carry Live's callbacks to the GUI thread. Each passes its Live, so that late ones can be dropped.
-    _heard = Signal(object, object, bool)
-    _logged = Signal(object, int, object)
+    _heard = Signal(object, object, object, bool)
+    _logged = Signal(object, object)
 
     def __init__(self, state: State, controls: ModelControls) -> None:
         super().__init__(state)
+        self._listening_lane = Lane(state.jobs, "live")
+        self._refit_lane = Lane(state.jobs, "live refit")
         self.live: Live | None = None
         self._controls = controls
         self._from_device = False
@@ -137,7 +129,7 @@ class ListenPane(Pane):
         self.input.changed.connect(self._switch_device)
         self.state.playback.moved.connect(self._report_own_playback)
         self.state.project_closing.connect(self._show_stopped)
-        for signal in (self.state.model_changed, self._controls.mode_changed, self.array.changed):
+        for signal in (self.state.current_model.changed, self._controls.mode_changed, self.array.changed):
             signal.connect(self._apply_settings)
         self.follow(self._redraw)
 
@@ -173,23 +165,20 @@ class ListenPane(Pane):
         if self.state.model is None:
             return
 
-        def heard(event: Event, final: bool) -> None:
-            self._heard.emit(live, event, final)
+        def on_event(event: Event, scores: np.ndarray, final: bool) -> None:
+            self._heard.emit(live, event, scores, final)
 
-        def logged(number: int, event: LoggedEvent) -> None:
-            self._logged.emit(live, number, event)
+        def on_logged(entry: LogEntry) -> None:
+            self._logged.emit(live, entry)
 
-        live = Live(open_input, self.state.model, log=self.log.log, heard=heard, logged=logged)
+        live = Live(open_input, self.state.model, self.log.log, on_event, on_logged)
         self.live = live
         self._from_device = from_device
         self._apply_settings()
         self.plot.events.clear()
-        self._run_in_background(live)
+        self._listening_lane.run(live.run, done=lambda _: self._show_stopped(), failed=self._show_failure)
         self._redraw_timer.start()
         self._redraw()
-
-    def _run_in_background(self, live: Live) -> None:
-        self.state.jobs.run(_LANE, live.run, done=lambda _: self._show_stopped(), failed=self._show_failure)
 
     def _apply_settings(self) -> None:
         """Fit the controls to the current model, and pass the model and the settings on to the running Live."""
@@ -207,7 +196,7 @@ class ListenPane(Pane):
         """Tell Live that Earmark is playing a sound, so that it does not name what the microphone hears of it."""
         is_playing = subject is not None
         if is_playing and self.live and self._from_device:
-            self.live.sounding()
+            self.live.note_own_playback()
 
     def _show_stopped(self) -> None:
         self.live = None
@@ -235,7 +224,7 @@ class ListenPane(Pane):
         if monitor:
             self.plot.draw(monitor)
 
-    def _show_event(self, live: Live, event: Event, final: bool) -> None:
+    def _show_event(self, live: Live, event: Event, scores: np.ndarray, final: bool) -> None:
         """Show an event, and alert if it is of the alert's class. It is not `final` while its sound goes on."""
         prediction = event.prediction
         if live is not self.live or prediction is None:
@@ -248,7 +237,7 @@ class ListenPane(Pane):
         replaces_provisional = final and self.verdict.detail.startswith(_PROVISIONAL)
         if label or replaces_provisional:
             self._announce(prediction, final, alerting)
-            self._show_scores(live.model, event)
+            self._show_scores(live.model, scores)
         if alerting and self.beep.isChecked():
             self.state.playback.play("alert", lambda: [alert_sound()], loop=False)
 
@@ -259,19 +248,17 @@ class ListenPane(Pane):
         for display in self._displays:
             display.announce(prediction.label, detail, alerting)
 
-    def _show_scores(self, model: Model, event: Event) -> None:
+    def _show_scores(self, model: Model, scores: np.ndarray) -> None:
         """Show an event's scores, unless their number shows that an earlier model gave them."""
-        expected_count = len(model.classes)
-        if model.knows_background:
-            expected_count += 1
-        if len(event.scores) == expected_count:
-            self.verdict.show_scores(model.classes, event.scores)
+        if len(scores) == model.score_columns:
+            self.verdict.show_scores(model.classes, scores)
 
-    def _show_logged_event(self, live: Live, number: int, event: LoggedEvent) -> None:
+    def _show_logged_event(self, live: Live, entry: LogEntry) -> None:
         """List an event in the log, and add its bearing to the display if it was named and has one."""
         if live is not self.live:
             return
-        self.log.add(number, event)
+        self.log.add(entry)
+        event = entry.event
         if event.label and event.bearing is not None:
             bearing = bearing_text(event.bearing)
             for display in self._displays:
@@ -284,8 +271,7 @@ class ListenPane(Pane):
         model = self.state.model
         if model is None:
             return
-        project_classes = class_names(self.state.contents.tokens.values())
-        missing = sorted(set(model.classes) - set(project_classes))
+        missing = classes_without_tokens(model, self.state.contents)
         if missing:
             self.state.tell(
                 f"The event was kept. The model was not refitted: this project has no tokens of {listed(missing)}."
@@ -295,15 +281,14 @@ class ListenPane(Pane):
 
     def _start_refit(self, old: Model) -> None:
         """Refit in the background. The old model is used until the new one is ready, and stays in the project."""
-        keep_threshold = self._controls.threshold_moved
 
         def work(project: Project, progress: Progress) -> tuple[Model, Path]:
-            model = _refitted(project, old, keep_threshold, progress)
+            model = refit(project, old, progress)
             progress.check()  # a cancelled job must store nothing
             return model, keep_model(project, model)
 
         def done(result: tuple[Model, Path]) -> None:
             model, path = result
-            self.state.set_model(model, path)
+            self.state.current_model.use_retrained(model, path)
 
-        self.state.work("refit", work, done, "Refitting the model")
+        self.state.work(self._refit_lane, work, done, "Refitting the model")

@@ -1,7 +1,6 @@
 """The event log. Picking an event plays it, and reviewing it with one key keeps it as a token."""
 
 from functools import partial
-from typing import NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
@@ -9,12 +8,12 @@ from PySide6.QtWidgets import QMenu
 from ....core.audio.clip import Clip
 from ....core.audio.reader import read_clip
 from ....core.common.files import write_bytes
-from ....core.common.progress import Progress
 from ....core.dataset.token import Token
 from ....core.dsp.bearing import sector
-from ....core.project.event_log import EventLog, LoggedEvent
-from ....core.project.project import Project
+from ....core.labelling.refitting import corrections
+from ....core.project.event_log import EventLog, LogEntry
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import Tool, button, column, offer, row, shortcut, squeezable, text
 from ...widgets.settings_form import number_box
@@ -26,13 +25,6 @@ _MOST_EVENTS_LISTED = 2_000
 _LIMIT_PREFERENCE = "log_megabytes"
 _DEFAULT_LIMIT_MB = 500
 _BYTES_PER_MB = 10**6
-
-
-class LogEntry(NamedTuple):
-    """An event, and its number in the log."""
-
-    number: int
-    event: LoggedEvent
 
 
 def bearing_text(degrees: float | None) -> str:
@@ -48,8 +40,9 @@ class LogPane(Pane):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "event log")
         self.log: EventLog | None = None
-        self._known_reviews: list[tuple[int, str]] = []
+        self._known_reviews: dict[int, str] = {}
         self.table: Table[LogEntry] = Table(
             "Event log", self._columns(), empty="Events are listed, and saved, as they happen."
         )
@@ -95,7 +88,7 @@ class LogPane(Pane):
             Column("Class", self._class_cell),
             Column("Sure", lambda entry: f"{entry.event.confidence:.0%}", width=52, numeric=True),
             Column("dBFS", lambda entry: f"{entry.event.level:.0f}", width=52, numeric=True, tip="The RMS level"),
-            Column("Length s", lambda entry: f"{entry.event.seconds:.2f}", width=70, numeric=True),
+            Column("Length s", lambda entry: f"{entry.event.duration:.2f}", width=70, numeric=True),
             Column("Bearing", lambda entry: bearing_text(entry.event.bearing), width=116, numeric=True),
             Column("Reviewed as", self._review_cell, width=130),
         ]
@@ -112,12 +105,12 @@ class LogPane(Pane):
 
     def _token_of(self, entry: LogEntry) -> Token | None:
         """Return the token that was made by reviewing an event, if the project has it."""
-        return self.state.contents.tokens.get(entry.event.token)
+        return self.state.contents.tokens.get(entry.token_id or 0)
 
-    def add(self, number: int, event: LoggedEvent) -> None:
+    def add(self, entry: LogEntry) -> None:
         """Put a newly logged event at the top of the list."""
         older = self.table.rows[: _MOST_EVENTS_LISTED - 1]
-        self._show_entries([LogEntry(number, event), *older])
+        self._show_entries([entry, *older])
 
     def _show_entries(self, entries: list[LogEntry]) -> None:
         """Replace the rows, and keep the selected event selected."""
@@ -139,7 +132,7 @@ class LogPane(Pane):
         if token is None and not path.exists():
             self.state.tell("This event's audio was dropped at the log's disk limit.")
             return
-        audition = self.state.audition
+        audition = self.state.audition.value
 
         def load_clips() -> list[Clip]:
             clip = token.clip() if token else read_clip(path)
@@ -156,11 +149,11 @@ class LogPane(Pane):
         if log is None or entry is None:
             return
 
-        def done(reviewed_event: LoggedEvent) -> None:
-            self._replace_entry(LogEntry(entry.number, reviewed_event))
+        def done(reviewed: LogEntry) -> None:
+            self._replace_entry(reviewed)
             self._check_for_changed_reviews()
 
-        self.state.edit(lambda _project: log.review(entry.number, entry.event, label), done)
+        self.state.edit(lambda _project: log.review(entry.number, label), done)
 
     def _entry_to_review(self) -> LogEntry | None:
         """Return the selected entry, or else the latest, or None if the list is empty."""
@@ -188,14 +181,9 @@ class LogPane(Pane):
         names = [sound_class.name for sound_class in self.state.contents.class_list()]
         offer(self._class_menu, names, chosen="", choose=self.review)
 
-    def _current_reviews(self) -> list[tuple[int, str]]:
-        """Return the id and label of each token that was made by reviewing a listed event."""
-        tokens = [self._token_of(entry) for entry in self.table.rows]
-        return [(token.id, token.label) for token in tokens if token]
-
     def _check_for_changed_reviews(self) -> None:
         """Emit `reviewed` if a review has been made, relabelled or undone since the last check."""
-        reviews = self._current_reviews()
+        reviews = corrections(self.table.rows, self.state.contents)
         changed = reviews != self._known_reviews
         self._known_reviews = reviews
         # A hidden pane still lists the previous project's log, whose token ids mean nothing in this project.
@@ -217,16 +205,12 @@ class LogPane(Pane):
         self._load_entries(self.log)
 
     def _load_entries(self, log: EventLog) -> None:
-        def work(_project: Project, _progress: Progress) -> list[LogEntry]:
-            oldest_first = log.events.latest(_MOST_EVENTS_LISTED)
-            return [LogEntry(number, event) for number, event in reversed(oldest_first.items())]
-
-        self.state.work("log", work, self._show_stored_entries)
+        self._lane.run(lambda _: log.latest(_MOST_EVENTS_LISTED), self._show_stored_entries)
 
     def _show_stored_entries(self, entries: list[LogEntry]) -> None:
         """List entries from the disk. Their reviews are not new, so they cause no refit."""
         self._show_entries(entries)
-        self._known_reviews = self._current_reviews()
+        self._known_reviews = corrections(self.table.rows, self.state.contents)
 
     def _apply_limit(self) -> None:
         """Remember the disk limit, and give it to the log."""

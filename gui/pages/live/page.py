@@ -31,7 +31,7 @@ class LivePage(Page):
         side = side_panel(text("Model", "heading"), self.controls, self.listen.side, None, width=240)
         self.set_faces(notice, panel(row(side, (self.tabs, 1), spacing=0)))
         self.setFocusProxy(self.listen)
-        self.follow(self._update, state.model_changed)
+        self.follow(self._update, state.current_model.changed)
 
     def _make_empty_notice(self, commands: Commands) -> QWidget:
         train_button = button(

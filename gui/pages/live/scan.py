@@ -9,20 +9,28 @@ from PySide6.QtWidgets import QMenu
 
 from ....core.common.progress import Progress
 from ....core.common.words import clock, counted
-from ....core.dataset.token import Token
-from ....core.evaluation.events import score_events
+from ....core.dataset.recording import Recording
+from ....core.dataset.token import token_at
+from ....core.dsp.event import Event
+from ....core.methods.finder.matching import score_events
 from ....core.project.exporting import ExportReport, Format
-from ....core.project.folders import expand_folders
 from ....core.project.project import Project
-from ....core.stream.review import export_finds, propose_finds, reference_tokens
-from ....core.stream.scan import Scanned, scan, timeline
+from ....core.stream.after_scan import compare_with_labels, export_finds, propose_finds
+from ....core.stream.scan import Scanned, scan
+from ....core.stream.timeline import timeline
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import Tool, add_action, button, column, disable_because, row, splitter, text
 from ...widgets.table import Cell, Column, Table
 from ..page import Pane
 from .controls import ModelControls
 from .timeline import TimelinePlot
+
+
+class _Row(NamedTuple):
+    recording: Recording
+    event: Event
 
 
 class ScanResult(NamedTuple):
@@ -36,12 +44,10 @@ class ScanResult(NamedTuple):
 
 def _score_text(scans: list[Scanned], project: Project, problems: list[str]) -> str:
     """Return a sentence that scores the scans of labelled recordings, or an empty string if there are none."""
-    labelled = reference_tokens(scans, project.contents, problems)
-    if not labelled:
+    comparisons = compare_with_labels(scans, project.contents, problems)
+    if not comparisons:
         return ""
-    score = score_events(
-        (scanned.recording.duration, true_tokens, scanned.tokens()) for scanned, true_tokens in labelled
-    )
+    score = score_events(comparisons)
     return f"{score.summary()} (optimistic if the model was trained on them)."
 
 
@@ -66,18 +72,19 @@ class ScanPane(Pane):
 
     def __init__(self, state: State, controls: ModelControls) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "scan")
         self._controls = controls
         self.scans: list[Scanned] = []
         self.summary = text(wrap=True)
         self.plot = TimelinePlot(state)
         columns = [
-            Column("File", lambda token: Path(token.recording.name).name),
-            Column("Start", lambda token: clock(token.start, 2), width=96, numeric=True),
-            Column("Length s", lambda token: f"{token.duration:.2f}", width=72, numeric=True),
-            Column("Class", lambda token: Cell(token.label, state.colour(token.label)), width=180),
-            Column("Sure", lambda token: f"{token.confidence or 0:.0%}", width=52, numeric=True),
+            Column("File", lambda row: Path(row.event.file).name),
+            Column("Start", lambda row: clock(row.event.start, 2), width=96, numeric=True),
+            Column("Length s", lambda row: f"{row.event.duration:.2f}", width=72, numeric=True),
+            Column("Class", lambda row: Cell(row.event.label, state.colour(row.event.label)), width=180),
+            Column("Sure", lambda row: f"{row.event.confidence or 0:.0%}", width=52, numeric=True),
         ]
-        self.table: Table[Token] = Table(
+        self.table: Table[_Row] = Table(
             "Finds", columns, empty="Choose what to scan. A scan that was interrupted goes on where it stopped."
         )
         self._review_button = button(
@@ -109,8 +116,9 @@ class ScanPane(Pane):
 
     def play(self) -> None:
         """Play the selected event."""
-        if self.table.current:
-            self.state.play(self.table.current)
+        selected = self.table.current
+        if selected:
+            self.state.play(token_at(selected.recording, selected.event))
 
     def _scan_files(self) -> None:
         self.scan(dialogs.choose_files(self, "Scan"))
@@ -131,22 +139,23 @@ class ScanPane(Pane):
         continuous = self._controls.mode.value
 
         def work(project: Project, progress: Progress) -> ScanResult:
-            problems: list[str] = []
-            files = expand_folders(paths, problems)
-            scans = list(scan(files, model, problems, progress, continuous=continuous, journal=project.cache))
-            score_text = _score_text(scans, project, problems)
-            return ScanResult(scans, score_text, problems)
+            scanning = scan(
+                paths, model, continuous=continuous, journal=project.cache, skip_bad=True, progress=progress
+            )
+            scans = list(scanning)
+            score_text = _score_text(scans, project, scanning.problems)
+            return ScanResult(scans, score_text, scanning.problems)
 
-        self.state.work("scan", work, self._show_result, "Scanning")
+        self.state.work(self._lane, work, self._show_result, "Scanning")
 
     def _clear(self) -> None:
         self._show_result(ScanResult(scans=[], score_text="", problems=[]))
 
     def _show_result(self, result: ScanResult) -> None:
         self.scans = result.scans
-        named_events: list[Token] = []
+        named_events: list[_Row] = []
         for scanned in self.scans:
-            named_events.extend(scanned.tokens())
+            named_events += [_Row(scanned.recording, event) for event in scanned.without_unknown()]
         self.table.set_rows(named_events)
         self.summary.setText(_summary_text(result, len(named_events)))
         for control in (self._review_button, self._export_button):
@@ -170,7 +179,7 @@ class ScanPane(Pane):
             message = f"Proposed {counted(len(token_ids), 'new event')}. Enter accepts one; Delete drops it."
             self.state.tell(message, problems, problem=bool(problems))
 
-        self.state.work("import", work, done, "Linking", replace=False)
+        self.state.work(self.state.import_lane, work, done, "Linking", replace=False)
 
     def _export(self, kind: Format) -> None:
         """Ask where to export the events: one file for CSV, or a folder for the other formats."""
@@ -191,4 +200,4 @@ class ScanPane(Pane):
         def done(report: ExportReport) -> None:
             self.state.tell(f"Wrote {target}.", report.problems, problem=bool(report.problems))
 
-        self.state.work("export", work, done, replace=False)
+        self.state.work(self.state.export_lane, work, done, replace=False)

@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QPainter
 from ....core.audio.monitor import Monitor
 from ....core.common.progress import Progress
 from ....core.dataset.views import Spectrogram, recent_clip, spectrogram, usual_window
+from ...jobs import Lane
 from ...state import State
 from ...widgets.sound_plots import SpectrogramPlot
 
-_LANE = "scroll"
 _SECONDS_SHOWN = 10
 _COLUMNS = 500
 _MOST_TAGS = 40
@@ -65,7 +65,7 @@ class ScrollingPlot(SpectrogramPlot):
 
     def __init__(self, state: State) -> None:
         super().__init__("Live spectrogram")
-        self._state = state
+        self._lane = Lane(state.jobs, "live spectrogram")
         self._top_db = _LOWEST_TOP_DB
         self.events: deque[EventTag] = deque(maxlen=_MOST_TAGS)
         self.view.addItem(_TagLayer(self), ignoreBounds=True)
@@ -78,8 +78,8 @@ class ScrollingPlot(SpectrogramPlot):
             clip, start = recent_clip(monitor.history, _SECONDS_SHOWN, _COLUMNS)
             return spectrogram(clip, _COLUMNS, usual_window(clip.rate), start)
 
-        if self.isVisible() and not self._state.jobs.find(_LANE):
-            self._state.jobs.run(_LANE, work, self._show_latest)
+        if self.isVisible() and not self._lane.is_busy:
+            self._lane.run(work, self._show_latest)
 
     def _show_latest(self, latest: Spectrogram) -> None:
         loudest_db = float(latest.levels.max())

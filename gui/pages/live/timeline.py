@@ -1,7 +1,7 @@
 """A plot of a scan's events over time."""
 
 from ....core.common.words import clock
-from ....core.stream.scan import Timeline
+from ....core.stream.timeline import Timeline
 from ...state import State
 from ...widgets.plot import Plot, Rows
 

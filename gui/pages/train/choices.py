@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QWidget
 from ....core.common.progress import Progress
 from ....core.dataset.splits import SplitName
 from ....core.dataset.token import Token
-from ....core.methods.interface import Method
-from ....core.methods.registry import METHODS, make_method, method_type
+from ....core.methods.method import Method
+from ....core.methods.registry import METHODS, make_method
 from ....core.project.sources import load_source
 from ... import dialogs
 from ...widgets.controls import Choice, column, panel, side_panel, text
@@ -55,7 +55,7 @@ class Choices(QWidget):
         self._test_folder: Path | None = None
         self._forms: dict[str, SettingsForm[Any]] = {}
 
-        methods = [(method_type(name).title, name) for name in METHODS]
+        methods = [(recipe.title, name) for name, recipe in METHODS.items()]
         self.method = Choice("Method", "The front end and classifier to train", methods, slot=self._show_method)
         self.preset = Choice("Preset", "Settings that go together", slot=self._use_preset)
         self.split = Choice(
@@ -79,17 +79,16 @@ class Choices(QWidget):
         """The chosen method's settings form. It is built on first use and then kept, with its values."""
         name = self.method.value
         if name not in self._forms:
-            form = SettingsForm(method_type(name).settings_type())
+            form = SettingsForm(make_method(name).settings)
             form.changed.connect(self.changed)
             self._forms[name] = form
             self._forms_layout.addWidget(form)
         return self._forms[name]
 
     @property
-    def chosen(self) -> Method[Any]:
+    def chosen(self) -> Method:
         """The chosen method, with the settings in its form."""
-        method_class = method_type(self.method.value)
-        return method_class(self.form.value)
+        return make_method(self.method.value, dict(self.form.value))
 
     @property
     def testing(self) -> Testing:
@@ -98,7 +97,7 @@ class Choices(QWidget):
             return Testing(split=None, folder=self._test_folder)
         return Testing(split=self.split.value, folder=None)
 
-    def choose(self, method: Method[Any]) -> None:
+    def choose(self, method: Method) -> None:
         """Select a method and fill its form with its settings."""
         self.method.choose(method.name)
         self.form.show_values(method.settings)
@@ -109,9 +108,9 @@ class Choices(QWidget):
         for form in self._forms.values():
             form.setVisible(form is chosen_form)
 
-        method_class = method_type(self.method.value)
-        self._summary.setText(method_class.summary)
-        presets = [(name, name) for name in method_class.presets]
+        recipe = METHODS[self.method.value]
+        self._summary.setText(recipe.summary)
+        presets = [(name, name) for name in recipe.presets]
         with QSignalBlocker(self.preset):
             self.preset.set_options([("Choose…", None), ("defaults", ""), *presets])
             self.preset.setCurrentIndex(0)

@@ -14,6 +14,7 @@ from ....core.evaluation.store import stored_runs
 from ....core.evaluation.studies.registry import StudyName, run_study
 from ....core.project.project import Project
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import button, column, disable_because, row
 from ...widgets.report_view import ReportView
@@ -40,6 +41,7 @@ class ExperimentPane(Pane):
 
     def __init__(self, state: State, empty: str, show_newest_part: bool = False) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "experiment")
         self._show_newest_part = show_newest_part
         self.view = ReportView(empty)
         self.bar = row()
@@ -65,8 +67,7 @@ class ExperimentPane(Pane):
                 distinct_problems = list(dict.fromkeys(problems))
                 self.state.tell("Some tokens were left out.", distinct_problems, problem=True)
 
-        lane = type(self).__name__  # each tab has a lane of its own
-        self.state.work(lane, work, done, title)
+        self.state.work(self._lane, work, done, title)
 
     def _clear(self) -> None:
         self._show_report(Report("", []), finished=True)
@@ -104,9 +105,11 @@ class StudiesPane(ExperimentPane):
             project: Project, progress: Progress, show_partial: ShowPartial, problems: list[str]
         ) -> Report:
             tokens = project.contents.token_list()
-            return run_study(
-                name, tokens, cache=project.cache, problems=problems, progress=progress, so_far=show_partial
+            report = run_study(
+                name, tokens, cache=project.cache, progress=progress, so_far=show_partial, skip_bad=True
             )
+            problems.extend(report.problems)
+            return report
 
         self.start("Running the study", experiment)
 
@@ -135,7 +138,9 @@ class ComparePane(ExperimentPane):
             test_tokens = testing.load_test_tokens(problems, progress.quiet())
             tokens = project.contents.token_list()
             runs = []
-            for run in compare_methods(tokens, testing.split, test_tokens, cache=project.cache, progress=progress):
+            for run in compare_methods(
+                tokens, testing.split, test_tokens, cache=project.cache, progress=progress, skip_bad=True
+            ):
                 stored_runs(project).add(run)
                 runs.append(run)
                 show_partial(comparison_report(runs))
@@ -155,7 +160,14 @@ class ComparePane(ExperimentPane):
             test_tokens = testing.load_test_tokens(problems, progress.quiet())
             tokens = project.contents.token_list()
             runs = evaluate_in_noise(
-                tokens, method, _SNRS_DB, testing.split, test_tokens, cache=project.cache, progress=progress
+                tokens,
+                method,
+                _SNRS_DB,
+                testing.split,
+                test_tokens,
+                cache=project.cache,
+                progress=progress,
+                skip_bad=True,
             )
             clean_run = runs[0]
             problems.extend(clean_run.problems)
@@ -172,10 +184,11 @@ class ComparePane(ExperimentPane):
             return
 
         def experiment(
-            project: Project, progress: Progress, _show_partial: ShowPartial, _problems: list[str]
+            project: Project, progress: Progress, _show_partial: ShowPartial, problems: list[str]
         ) -> Report:
             tokens = project.contents.token_list()
-            report, _winner = sweep(tokens, method, grid, cache=project.cache, progress=progress)
+            report, winner = sweep(tokens, method, grid, cache=project.cache, progress=progress, skip_bad=True)
+            problems.extend(winner.problems)
             return report
 
         self.start("Sweeping", experiment)

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt
 
 from ....core.evaluation.learning import ClassNeed, advice, class_needs, learning_curve
-from ....core.methods.learner import Lesson
+from ....core.labelling.doubts import find_doubts
+from ....core.labelling.learner import RunningModel
+from ...jobs import Lane
 from ...state import State
 from ...theme import SERIES
 from ...widgets.controls import column, empty_notice, panel, row, splitter, text
@@ -26,9 +28,9 @@ class Suspect(NamedTuple):
     rival: str
 
 
-def _suspects(lesson: Lesson) -> list[Suspect]:
+def _suspects(running_model: RunningModel) -> list[Suspect]:
     """Return the tokens that score higher for another class when held out, the most doubtful first."""
-    doubts = lesson.doubts()
+    doubts = find_doubts(running_model)
     token_ids = [token_id for token_id, doubt in doubts.items() if doubt.margin < 0]
     token_ids.sort(key=lambda token_id: doubts[token_id].margin)
     return [Suspect(token_id, doubts[token_id].rival) for token_id in token_ids]
@@ -43,6 +45,7 @@ class LearningPane(Pane):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "learning curve")
         self.verdict = text(wrap=True)
         self.plot = Plot("Learning curve", "Labelled tokens", "Held-out accuracy (%)")
         self.curve = self.plot.line("Accuracy", SERIES[1], width=2, symbol="o")
@@ -56,7 +59,7 @@ class LearningPane(Pane):
         rival_column = Column("Sounds like", self._rival_cell, width=120)
         self.suspects = TokenList(state, "Probably wrong labels", [rival_column], empty="No label looks wrong.")
         self._lay_out()
-        self.follow(self._update, state.lesson_changed)
+        self.follow(self._update, state.learning.model_changed)
 
     def _lay_out(self) -> None:
         suspects_header = row(text("Probably wrong labels", "heading"), None, relabel_tool(self.state, self))
@@ -73,19 +76,19 @@ class LearningPane(Pane):
         return Cell(suspect.rival, self.state.colour(suspect.rival), tentative=True)
 
     def _update(self) -> None:
-        lesson = self.state.lesson
-        self.show_full(lesson is not None)
-        if lesson is None:
+        running_model = self.state.learning.running_model
+        self.show_full(running_model is not None)
+        if running_model is None:
             return
-        self.needs.set_rows(class_needs(lesson))
-        self.suspects.set_rows(_suspects(lesson))
-        self.verdict.setText(advice(lesson))
-        self._compute_curve(lesson)
+        self.needs.set_rows(class_needs(running_model))
+        self.suspects.set_rows(_suspects(running_model))
+        self.verdict.setText(advice(running_model))
+        self._compute_curve(running_model)
 
-    def _compute_curve(self, lesson: Lesson) -> None:
+    def _compute_curve(self, running_model: RunningModel) -> None:
         self.state.work(
-            "curve",
-            lambda _project, progress: learning_curve(lesson, progress),
+            self._lane,
+            lambda _project, progress: learning_curve(running_model, progress),
             self._show_curve,
             "Drawing the learning curve",
         )
@@ -96,9 +99,11 @@ class LearningPane(Pane):
         accuracies = [accuracy for _, accuracy in points]
         self.curve.setData(counts, [100 * accuracy for accuracy in accuracies])
 
-        lesson = self.state.lesson
-        if len(points) < 2 or lesson is None:
+        running_model = self.state.learning.running_model
+        if len(points) < 2 or running_model is None:
             return
         gain = 100 * (accuracies[-1] - accuracies[-2])
         outlook = "more labels should still help" if gain > _USEFUL_GAIN else "more of the same will add little"
-        self.verdict.setText(f"Doubling the labels last gave {gain:+.1f} points, so {outlook}. {advice(lesson)}")
+        self.verdict.setText(
+            f"Doubling the labels last gave {gain:+.1f} points, so {outlook}. {advice(running_model)}"
+        )

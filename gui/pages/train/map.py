@@ -10,8 +10,10 @@ from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QPolygonF
 from ....core.common.arrays import thinned
 from ....core.common.progress import Progress
 from ....core.common.words import counted
-from ....core.methods.similarity import embed, map_of
+from ....core.labelling.map import lay_out_map
+from ....core.labelling.similarity import principal_points
 from ....core.project.project import Project
+from ...jobs import Lane
 from ...state import State
 from ...theme import faded, theme
 from ...widgets.controls import column, row, squeezable, text
@@ -83,12 +85,12 @@ class MapPlot(Plot):
         self._selection_marks.setData(selected[:, 0], selected[:, 1])
 
     def _dot_style(self, token_id: int) -> _DotStyle:
-        token = self._state.contents.tokens.get(token_id)
+        token = self._state.contents.sounds.get(token_id)
         if token is None:
             return _DotStyle("", labelled=False)
         if token.label:
             return _DotStyle(token.label, labelled=True)
-        proposed_class, _confidence = self._state.proposal(token)
+        proposed_class, _confidence = self._state.proposed_class(token)
         return _DotStyle(proposed_class, labelled=False)
 
     def _brush(self, style: _DotStyle) -> QBrush:
@@ -170,7 +172,7 @@ class MapPlot(Plot):
         """Yield a header and then a row for each token on the map, for export as CSV."""
         yield "token", "label", "x", "y"
         for token_id, (x, y) in zip(self.ids, self.places.tolist(), strict=True):
-            token = self._state.contents.tokens.get(token_id)
+            token = self._state.contents.sounds.get(token_id)
             if token:
                 yield token.name, token.label, x, y
 
@@ -180,19 +182,20 @@ class MapPane(Pane):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "map")
         self.plot = MapPlot(state)
         self._status = squeezable(text(role="muted"))
         self._mapped: object = None
         """The project and the token ids for which the map was last computed."""
         header = row((self._status, 1), relabel_tool(state, self))
         self.setLayout(column(header, (self.plot, 1), margin=8))
-        self.follow(self._update, state.contents_changed, state.suggestions_changed)
+        self.follow(self._update, state.contents_changed, state.learning.guesses_changed)
         self.follow(self._show_selection, state.selection_changed)
 
     def _update(self) -> None:
         """Recolour the map, and compute it again only if tokens were added or removed."""
         self.plot.recolour()
-        tokens = self.state.contents.tokens
+        tokens = self.state.contents.sounds
         to_map = (self.state.project, tokens.keys())
         if to_map == self._mapped or not tokens:
             return
@@ -202,16 +205,18 @@ class MapPane(Pane):
 
     def _compute_map(self) -> None:
         contents = self.state.contents
-        learner = self.state.learner
+        learner = self.state.learning.learner
 
         def work(project: Project, progress: Progress) -> TokenMap:
-            tokens = contents.token_list()
+            tokens = contents.sound_list()
             method = learner.method(tokens)
             sample = thinned(tokens, _MOST_POINTS)
-            readable, vectors = embed(method, sample, project.cache, progress.part(0, _EMBEDDING_SHARE))
-            return TokenMap(ids=[token.id for token in readable], places=map_of(vectors, progress))
+            readable, vectors = principal_points(
+                method.front_end, sample, project.cache, progress.part(0, _EMBEDDING_SHARE)
+            )
+            return TokenMap(ids=[token.id for token in readable], places=lay_out_map(vectors, progress))
 
-        self.state.work("map", work, self._show_map, "Laying out the map")
+        self.state.work(self._lane, work, self._show_map, "Laying out the map")
 
     def _show_map(self, token_map: TokenMap) -> None:
         self.plot.show_map(token_map)
@@ -222,7 +227,7 @@ class MapPane(Pane):
         self.plot.mark_selection()
         status = "Click to listen, or draw round tokens and press a class's key."
         shown = len(self.plot.ids)
-        total = len(self.state.contents.tokens)
+        total = len(self.state.contents.sounds)
         if 0 < shown < total:
             status += f" It shows {shown:,} of {total:,} tokens."
         self._status.setText(f"{status} Selected: {self._selection_text()}")

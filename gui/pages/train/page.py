@@ -1,7 +1,7 @@
 """The Train page: choose a method, train it, and read how well it does."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QTabWidget
 
@@ -11,14 +11,14 @@ from ....core.evaluation.evaluate import evaluate
 from ....core.evaluation.reports.parts import Pick
 from ....core.evaluation.run import Run
 from ....core.evaluation.store import stored_runs
-from ....core.methods.interface import Method
-from ....core.methods.learner import Learner
+from ....core.methods.method import Method
 from ....core.methods.model import Model
 from ....core.methods.registry import DEFAULT_METHOD, make_method
 from ....core.methods.training import train
 from ....core.project.models import keep_model
 from ....core.project.project import Project
 from ...commands import Commands
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import button, column, disable_because, empty_notice, panel, row, shortcut
 from ...widgets.job_bar import JobBar
@@ -32,7 +32,6 @@ from .results import ResultsPane
 from .runs import RunsPane
 from .unknown import UnknownPane
 
-_LANE = "train"
 _EVALUATION_SHARE = 0.8  # of the progress bar; the final training takes the rest
 
 
@@ -47,20 +46,26 @@ class TrainingResult(NamedTuple):
     problems: list[str]
 
 
-def _evaluate_and_train(
-    project: Project, method: Method[Any], testing: Testing, progress: Progress
-) -> TrainingResult:
+def _evaluate_and_train(project: Project, method: Method, testing: Testing, progress: Progress) -> TrainingResult:
     """Evaluate a method, train it on all the tokens, and store both the run and the model in the project."""
     problems: list[str] = []
     tokens = project.contents.token_list()
     test_tokens = testing.load_test_tokens(problems, progress.quiet())
     evaluation_progress = progress.part(0, _EVALUATION_SHARE)
-    run = evaluate(tokens, method, testing.split, test_tokens, cache=project.cache, progress=evaluation_progress)
-    model = train(tokens, method, project.cache, problems, progress.part(_EVALUATION_SHARE, 1))
+    run = evaluate(
+        tokens,
+        method,
+        testing.split,
+        test_tokens,
+        cache=project.cache,
+        progress=evaluation_progress,
+        skip_bad=True,
+    )
+    model = train(tokens, method, project.cache, skip_bad=True, progress=progress.part(_EVALUATION_SHARE, 1))
     progress.check()  # a cancelled job must store nothing
     stored_runs(project).add(run)
     model_path = keep_model(project, model)
-    distinct_problems = list(dict.fromkeys(run.problems + problems))
+    distinct_problems = list(dict.fromkeys([*problems, *run.problems, *model.problems]))
     return TrainingResult(run, test_tokens, model, model_path, distinct_problems)
 
 
@@ -72,6 +77,8 @@ class TrainPage(Page):
 
     def __init__(self, state: State, commands: Commands) -> None:
         super().__init__(state)
+        self._lane = Lane(state.jobs, "train")
+        self._share_test_tokens = state.test_tokens.claim_writer()
         self.choices = Choices()
         self.train_button = button(
             "Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, accent=True
@@ -94,7 +101,7 @@ class TrainPage(Page):
         self.compare.stored.connect(self.runs.stored)
         self.runs.opened.connect(self._open_run)
         state.project_changed.connect(lambda: self.show_run(None))
-        self.follow(self._update, state.contents_changed, state.model_changed, self.choices.changed)
+        self.follow(self._update, state.contents_changed, state.current_model.changed, self.choices.changed)
 
     def _make_tabs(self) -> QTabWidget:
         tabs = QTabWidget(documentMode=True)
@@ -109,7 +116,7 @@ class TrainPage(Page):
         return tabs
 
     def _lay_out(self) -> None:
-        actions = column(JobBar(self.state.jobs, _LANE), self.train_button, self.save_button, margin=8)
+        actions = column(JobBar(self.state.jobs, self._lane), self.train_button, self.save_button, margin=8)
         side = panel(column((self.choices, 1), actions, spacing=0))
         side.setFixedWidth(264)
         add_sounds = button(
@@ -125,15 +132,12 @@ class TrainPage(Page):
 
         `test_tokens` are those of a separate test folder, which the lists need in order to play them.
         """
-        self._share_test_tokens(test_tokens or [])
+        self._share_test_tokens({token.id: token for token in test_tokens or []})
         names = dict(zip(run.token_ids, run.names, strict=True)) if run else {}
         self.results.cell_tokens.names = names
         self.mistakes.tokens.names = names
         self.results.show_run(run)
         self.mistakes.show_run(run)
-
-    def _share_test_tokens(self, test_tokens: list[Token]) -> None:
-        self.state.guests = {token.id: token for token in test_tokens}
 
     def train(self) -> None:
         """Evaluate and train the chosen method in the background, and then make its model the current one."""
@@ -143,7 +147,7 @@ class TrainPage(Page):
         def work(project: Project, progress: Progress) -> TrainingResult:
             return _evaluate_and_train(project, method, testing, progress)
 
-        self.state.work(_LANE, work, self._finish_training, "Training")
+        self.state.work(self._lane, work, self._finish_training, "Training")
 
     def _finish_training(self, result: TrainingResult) -> None:
         run = result.run
@@ -158,8 +162,8 @@ class TrainPage(Page):
     def _use_model(self, model: Model, path: Path) -> None:
         """Make a model the current one. If it is of the default method, labelling adopts its settings too."""
         if model.method.name == DEFAULT_METHOD:
-            self.state.learner = Learner(model.method)
-        self.state.set_model(model, path)
+            self.state.learning.restart_with(model.method)
+        self.state.current_model.use_retrained(model, path)
 
     def _train_picked(self, pick: Pick) -> None:
         """Train the method and settings that were clicked in a report."""
@@ -173,7 +177,7 @@ class TrainPage(Page):
         self.tabs.setCurrentWidget(self.results)
 
     def _update(self) -> None:
-        self.show_full(bool(self.state.contents.tokens))
+        self.show_full(bool(self.state.contents.sounds))
         disable_because(self.train_button, self._reason_not_to_train())
         disable_because(self.save_button, "" if self.state.model else "Train a model first")
 

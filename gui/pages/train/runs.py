@@ -10,6 +10,7 @@ from ....core.evaluation.run import SPLITS, Run
 from ....core.evaluation.store import stored_runs
 from ....core.project.project import Project
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import button, column, disable_because, row
 from ...widgets.table import Column, Table
@@ -45,6 +46,8 @@ class RunsPane(Pane):
 
     def __init__(self, state: State, choices: Choices) -> None:
         super().__init__(state)
+        self._reading_lane = Lane(state.jobs, "runs")
+        self._repeating_lane = Lane(state.jobs, "repeat")
         self._choices = choices
         columns = [
             Column("When", lambda run: f"{run.when:%Y-%m-%d %H:%M}", width=130),
@@ -71,7 +74,7 @@ class RunsPane(Pane):
             return list(reversed(oldest_first.values()))
 
         self._show_runs([])
-        self.state.work("runs", work, self._show_runs)
+        self.state.work(self._reading_lane, work, self._show_runs)
 
     def _show_runs(self, runs: list[Run]) -> None:
         """List the runs, and select the first."""
@@ -105,7 +108,7 @@ class RunsPane(Pane):
             self.state.tell(_repeat_message(original, repeated))
             self.stored.emit()
 
-        self.state.work("repeat", work, done, "Repeating a run")
+        self.state.work(self._repeating_lane, work, done, "Repeating a run")
 
     def _save_report(self) -> None:
         run = self.table.current

@@ -1,18 +1,18 @@
 """The dialog that asks which settings a sweep should vary, and over which values."""
 
-from typing import Any, get_args
+from typing import get_args
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from ....core.common.settings import hints
 from ....core.evaluation.compare import parse_values
-from ....core.methods.interface import Method
+from ....core.methods.method import Method
 from ... import dialogs
 from ...widgets.controls import Choice, field, panel, text
 from ...widgets.settings_form import form_layout
 
 
-def ask_for_sweep(parent: QWidget, method: Method[Any]) -> dict[str, list[str]] | None:
+def ask_for_sweep(parent: QWidget, method: Method) -> dict[str, list[str]] | None:
     """Return the values to try for one or two settings, by setting name, or None if the dialog is cancelled."""
     options = _setting_options(method)
     first_setting = Choice("First setting", "The setting to vary", options)
@@ -35,14 +35,14 @@ def ask_for_sweep(parent: QWidget, method: Method[Any]) -> dict[str, list[str]] 
     return grid
 
 
-def _setting_options(method: Method[Any]) -> list[tuple[str, str]]:
+def _setting_options(method: Method) -> list[tuple[str, str]]:
     """Return the title and name of each of the method's settings, with the advanced ones last."""
     fields = type(method.settings).model_fields
     names = sorted(fields, key=lambda name: hints(fields[name]).advanced)
     return [(fields[name].title or name, name) for name in names]
 
 
-def _values_field(title: str, setting: Choice, method: Method[Any]) -> QLineEdit:
+def _values_field(title: str, setting: Choice, method: Method) -> QLineEdit:
     """Return a text field that fills with suggested values whenever another setting is chosen."""
     values = field(title, "1-5, 10")
 
@@ -54,7 +54,7 @@ def _values_field(title: str, setting: Choice, method: Method[Any]) -> QLineEdit
     return values
 
 
-def _suggested_values(method: Method[Any], setting_name: str) -> str:
+def _suggested_values(method: Method, setting_name: str) -> str:
     """Return all the values of a setting that has fixed alternatives, or else its present value, as text."""
     if not setting_name:
         return ""

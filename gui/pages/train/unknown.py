@@ -1,22 +1,22 @@
 """The Unknown tab: the threshold below which a sound is unknown, and its effect on precision and recall."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 
-from ....core.evaluation.learning import operating_point
-from ....core.methods.confidence import LEAST_THRESHOLD
+from ....core.evaluation.thresholds import operating_point
 from ....core.methods.model import Model
 from ...state import State
 from ...theme import SERIES
-from ...widgets.controls import Choice, button, column, empty_notice, panel, row, slider, splitter, text
+from ...widgets.controls import Choice, button, column, disable_because, empty_notice, panel, row, splitter, text
 from ...widgets.plot import Plot
 from ...widgets.table import Cell, Column, Table
+from ...widgets.threshold_slider import show_threshold, threshold_slider
 from ..page import Pane
 
-_SLIDER_SCALE = 1000  # a slider holds whole numbers, so it counts the threshold in thousandths
 _PLOTTED_THRESHOLDS = np.linspace(0, 0.999, 60)
 
 
@@ -48,15 +48,17 @@ class UnknownPane(Pane):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.scope = Choice("Threshold of", "Every class, or one with a threshold of its own", slot=self._update)
-        self.threshold = slider(
-            "Threshold",
-            "Higher rejects more unknown sounds, and more known ones too",
-            low=round(_SLIDER_SCALE * LEAST_THRESHOLD),
-            high=_SLIDER_SCALE - 1,
-            value=_SLIDER_SCALE // 2,
-            slot=self._apply_threshold,
+        self.threshold = threshold_slider(
+            "Higher rejects more unknown sounds, and more known ones too", self._apply_threshold
         )
-        self.threshold.setSingleStep(10)
+        self._same_for_all = button(
+            "Same for all", "Drop the classes' own thresholds", self._drop_class_thresholds
+        )
+        self._automatic = button(
+            "Automatic",
+            "Go back to the threshold that training chose. Yours is otherwise kept when you train again.",
+            self._drop_operator_threshold,
+        )
         self.summary = text(role="heading")
 
         self.plot = Plot("Precision and recall", "Threshold (% confidence)", "Held-out tokens (%)")
@@ -76,29 +78,33 @@ class UnknownPane(Pane):
         ]
         self.table: Table[ThresholdRow] = Table("Thresholds", columns)
         self._lay_out()
-        self.follow(self._update, state.model_changed)
+        self.follow(self._update, state.current_model.changed)
 
     def _lay_out(self) -> None:
-        same_for_all = button("Same for all", "Drop the classes' own thresholds", self._drop_class_thresholds)
-        controls = row(text("Threshold of"), self.scope, (self.threshold, 1), same_for_all)
+        controls = row(text("Threshold of"), self.scope, (self.threshold, 1), self._automatic, self._same_for_all)
         body = splitter(Qt.Orientation.Horizontal, (self.plot, 1), (self.table, 1))
         notice = empty_notice("No threshold yet", "Train a model on at least two groups of tokens of each class.")
         self.set_faces(notice, panel(column(controls, self.summary, (body, 1), margin=8)))
 
-    def _apply_threshold(self) -> None:
+    def _apply_threshold(self, threshold: float) -> None:
         """Give the slider's threshold to the chosen class, or to the model as a whole if none is chosen."""
         model = self.state.model
         if model is None:
             return
-        threshold = self.threshold.value() / _SLIDER_SCALE
         label = self.scope.value
         if label:
-            self.state.adjust_model(class_thresholds={**model.class_thresholds, label: threshold})
+            adjusted = replace(model, class_thresholds={**model.class_thresholds, label: threshold})
         else:
-            self.state.adjust_model(threshold=threshold)
+            adjusted = replace(model, operator_threshold=threshold)
+        self.state.current_model.adjust(adjusted)
 
     def _drop_class_thresholds(self) -> None:
-        self.state.adjust_model(class_thresholds={})
+        if self.state.model:
+            self.state.current_model.adjust(replace(self.state.model, class_thresholds={}))
+
+    def _drop_operator_threshold(self) -> None:
+        if self.state.model:
+            self.state.current_model.adjust(replace(self.state.model, operator_threshold=None))
 
     def _update(self) -> None:
         model = self.state.model
@@ -109,8 +115,12 @@ class UnknownPane(Pane):
         class_options = [(name, name) for name in model.classes]
         self.scope.set_options([("Every class", ""), *class_options])
         label = self.scope.value
-        with QSignalBlocker(self.threshold):
-            self.threshold.setValue(round(_SLIDER_SCALE * model.threshold_of(label)))
+        show_threshold(self.threshold, model.threshold_of(label))
+        is_automatic = model.operator_threshold is None
+        disable_because(self._automatic, "The threshold is the one that training chose" if is_automatic else "")
+        disable_because(
+            self._same_for_all, "" if model.class_thresholds else "No class has a threshold of its own"
+        )
         self._draw_curves(model, label)
         self._show_figures(model)
 

@@ -6,15 +6,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from ....core.audio.clip import Clip
+from ....core.blind_tests.design import Request, design_test
+from ....core.blind_tests.plan import LPC, ORIGINAL, Plan
+from ....core.blind_tests.results import Results, answers_csv, results
+from ....core.blind_tests.store import Answers, BlindTests
 from ....core.common.files import write_bytes
 from ....core.common.progress import Progress
-from ....core.listening.design import Request, design_test
-from ....core.listening.plan import LPC, ORIGINAL, Plan
-from ....core.listening.results import Results, answers_csv, results
-from ....core.listening.store import Answers, ListeningTests
 from ....core.project.project import Project
 from ....core.vocoder.settings import VocoderSettings
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...widgets.confusion import ConfusionPlot
 from ...widgets.controls import Choice, button, check, column, disable_because, field, panel, row, text
@@ -24,7 +25,6 @@ from ..page import Pane
 from .codebooks import MAX_BITS
 from .sitting import Sitting
 
-_LANE = "blind tests"
 _KINDS = [
     ("ABX: can they be told apart?", "abx"),
     ("MUSHRA-style: rate each", "mushra"),
@@ -51,6 +51,8 @@ class BlindTestsPane(Pane):
 
     def __init__(self, state: State, form: SettingsForm[VocoderSettings]) -> None:
         super().__init__(state)
+        self._reading_lane = Lane(state.jobs, "blind tests")
+        self._making_lane = Lane(state.jobs, "new test")
         self._form = form
         columns = [
             Column("Test", lambda test: test.plan.title),
@@ -58,7 +60,7 @@ class BlindTestsPane(Pane):
             Column("Listeners", _listeners_text),
         ]
         self.table: Table[ListedTest] = Table(
-            "Listening tests", columns, empty="No tests yet. A new one uses the settings on the left."
+            "Blind tests", columns, empty="No tests yet. A new one uses the settings on the left."
         )
         self.listener = field("Listener", "Listener's name")
         self.listener.setText(str(state.preferences.value("listener", "")))
@@ -89,7 +91,9 @@ class BlindTestsPane(Pane):
             chosen = self.table.current.number
         self._list_tests([], chosen)
         self.state.work(
-            _LANE, lambda project, _: _read_tests(project), lambda tests: self._list_tests(tests, chosen)
+            self._reading_lane,
+            lambda project, _: _read_tests(project),
+            lambda tests: self._list_tests(tests, chosen),
         )
 
     def _list_tests(self, tests: list[ListedTest], chosen: int) -> None:
@@ -135,10 +139,10 @@ class BlindTestsPane(Pane):
             return
 
         def make(project: Project, progress: Progress) -> int:
-            plan, sounds = design_test(project.contents.token_list(), request, project.cache, progress)
-            return ListeningTests(project).add(plan, sounds)
+            plan, sounds = design_test(project.contents.sound_list(), request, project.cache, progress)
+            return BlindTests(project).add(plan, sounds)
 
-        self.state.work("new test", make, self.reload, "Making the test's sounds")
+        self.state.work(self._making_lane, make, self.reload, "Making the test's sounds")
 
     def _start_sitting(self) -> None:
         """Load the selected test's sounds, and begin with the first trial that the listener has not answered."""
@@ -152,7 +156,7 @@ class BlindTestsPane(Pane):
         if len(answered) >= test.plan.trials:
             self.state.tell(f"{listener} has finished this test.")
             return
-        store = ListeningTests(project)
+        store = BlindTests(project)
 
         def begin(sounds: list[list[Clip]]) -> None:
             sitting = Sitting(
@@ -166,7 +170,7 @@ class BlindTestsPane(Pane):
             )
             self.sitting_began.emit(sitting)
 
-        self.state.work(_LANE, lambda *_: store.sounds(test.plan), begin)
+        self.state.work(self._reading_lane, lambda *_: store.sounds(test.plan), begin)
 
     def _export_answers(self) -> None:
         test = self.table.current
@@ -184,7 +188,7 @@ class BlindTestsPane(Pane):
 
 def _read_tests(project: Project) -> list[ListedTest]:
     """Return a project's blind tests with their results, the newest first."""
-    store = ListeningTests(project)
+    store = BlindTests(project)
     tests = []
     for number, plan in reversed(store.plans.latest().items()):
         answers = store.answers(number)
@@ -217,7 +221,7 @@ def _ask_for_test(parent: QWidget, settings: VocoderSettings) -> Request | None:
     size = number_box("Size", "Trials for ABX; otherwise tokens", low=5, high=200, value=16)
     full_band = check("Keep the original's full bandwidth", "The vocoder's low-pass alone will then give it away")
     parts = [panel(form_layout(("Kind", kind), ("Size", size))), panel(grid), full_band]
-    if not dialogs.ask(parent, "New listening test", parts, "Make the test"):
+    if not dialogs.ask(parent, "New blind test", parts, "Make the test"):
         return None
     conditions = [condition for condition, box in boxes.items() if box.isChecked()]
     return Request(kind.value, settings, conditions, size=int(size.value()), full_band=full_band.isChecked())

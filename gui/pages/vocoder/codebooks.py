@@ -10,6 +10,7 @@ from ....core.dataset.token import Token
 from ....core.project.project import Project
 from ....core.vocoder.books import Book, train_books
 from ....core.vocoder.settings import VocoderSettings
+from ...jobs import Lane
 from ...state import State
 
 MAX_BITS = 9
@@ -39,6 +40,7 @@ class Codebooks(QObject):
     def __init__(self, state: State) -> None:
         super().__init__()
         self._state = state
+        self._lane = Lane(state.jobs, "codebook")
         self.books: list[Book] = []
         """The codebooks of 1 bit, 2 bits and so on. It is empty during training, or with no tokens to train on."""
         self._training_tokens: list[Token] = []
@@ -58,13 +60,13 @@ class Codebooks(QObject):
             return
 
         def train(project: Project, progress: Progress) -> tuple[list[Token], list[Book]]:
-            tokens = [token for token in contents.token_list() if token_filter.includes(token)]
-            books = train_books(tokens, largest, project.cache, [], progress) if tokens else []
+            tokens = [token for token in contents.sound_list() if token_filter.includes(token)]
+            books = train_books(tokens, largest, project.cache, skip_bad=True, progress=progress) if tokens else []
             return tokens, books
 
         self._trained_for = wanted
         self.books = []
-        self._state.work("codebook", train, self._keep, "Training the codebook")
+        self._state.work(self._lane, train, self._keep, "Training the codebook")
 
     def book_for(self, settings: VocoderSettings) -> Book | None:
         """Return the codebook of the size in the settings, or None if there is none yet."""

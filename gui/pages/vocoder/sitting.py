@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QBoxLayout, QPushButton, QSlider, QWidget
 
 from ....core.audio.clip import Clip
-from ....core.listening.plan import Answer, Plan, trials_of
-from ....core.listening.store import ListeningTests
-from ...state import EDITS, State
+from ....core.blind_tests.plan import Answer, Plan, trials_of
+from ....core.blind_tests.store import BlindTests
+from ...state import State
 from ...widgets.controls import Choice, button, column, menu_text, row, shortcut, slider, text
 from .tracks import at_audible_speed
 
@@ -37,7 +37,7 @@ class Sitting(QWidget):
     def __init__(
         self,
         state: State,
-        store: ListeningTests,
+        store: BlindTests,
         *,
         test_number: int,
         plan: Plan,
@@ -170,7 +170,7 @@ class Sitting(QWidget):
         self._saving = True
         self._state.playback.stop()
         self._state.work(
-            EDITS,
+            self._state.edit_lane,
             lambda *_: self._store.answer(self._test_number, answer),
             self._advance,
             replace=False,

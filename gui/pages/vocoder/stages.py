@@ -20,6 +20,7 @@ from ....core.vocoder.books import Book, load_book, save_book
 from ....core.vocoder.settings import VocoderSettings
 from ....core.vocoder.vocode import Vocoded, distortion_by_rate, vocode
 from ... import dialogs
+from ...jobs import Lane
 from ...state import State
 from ...theme import SERIES
 from ...widgets.controls import Choice, Tool, add_action, button, column, row, shortcut, squeezable, text
@@ -38,6 +39,8 @@ class StagesPane(Pane):
 
     def __init__(self, state: State, form: SettingsForm[VocoderSettings]) -> None:
         super().__init__(state)
+        self._vocoding_lane = Lane(state.jobs, "vocode")
+        self._curve_lane = Lane(state.jobs, "rate curve")
         self._form = form
         self.stage = _STAGE_NAMES.index("LPC/VQ")
         """The index of the stage that the operator chose to hear."""
@@ -133,8 +136,8 @@ class StagesPane(Pane):
             with naming(token.name):
                 return vocode(clip, settings, book)
 
-        self.state.jobs.cancel("rate curve")
-        self.state.jobs.run("vocode", work, lambda result: self._show_result(token, result))
+        self._curve_lane.cancel()
+        self._vocoding_lane.run(work, lambda result: self._show_result(token, result))
 
     def _show_result(self, token: Token, result: Vocoded) -> None:
         was_playing = self.result is not None and self.state.playback.subject is self.result
@@ -143,9 +146,7 @@ class StagesPane(Pane):
         self._draw_waveforms(result.stages)
         if result.encoded:
             books = self._codebooks.books
-            self.state.jobs.run(
-                "rate curve", lambda _: distortion_by_rate(result.analysed, books), self._draw_curve
-            )
+            self._curve_lane.run(lambda _: distortion_by_rate(result.analysed, books), self._draw_curve)
         else:
             self._draw_curve([])
         self.figures.setText(_figures_text(result))

@@ -1,0 +1,74 @@
+"""What a token's envelope says about it: how long it sounds, how long it pauses, and whether it is steady."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..audio.clip import Clip
+from ..common.errors import EarmarkError
+from ..dsp.spectra import mean_spectrum
+from .cache import FeatureCache
+from .token import Token
+
+_STEP_SECONDS = 0.02
+_SOUNDING_DB = 30  # steps within this of the strongest count as sounding
+
+# A steady sound lasts a while, and its loud steps have little more power than its quiet ones.
+_STEADY_SECONDS = 0.25
+_QUIET_PERCENTILE = 15
+_LOUD_PERCENTILE = 95
+_STEADY_LOUD_RATIO = 10
+_STEADY_PEAK_RATIO = 20
+
+# A tonal sound has most of its power in bins that stand well above their neighbours.
+_SPECTRUM_POINTS = 2_048
+_NEIGHBOURING_BINS = 16
+_TONE_RATIO = 8
+_TONAL_SHARE = 0.6
+
+
+class Envelope(NamedTuple):
+    sounding_seconds: float
+    """From the first sounding step to the last."""
+    longest_pause: float
+    """The most seconds from one sounding step to the next."""
+    is_steady: bool
+    is_steady_noise: bool
+    """Steady and with no pitch, like rain."""
+
+
+def envelope_of(token: Token, cache: FeatureCache) -> Envelope | None:
+    """Describe a token's envelope. Return None if the token cannot be read."""
+    try:
+        figures = cache.fetch(f"envelope {token.audio_key}", lambda: np.array(_measure(token), np.float64))
+    except EarmarkError:
+        return None
+    sounding_seconds, longest_pause, is_steady, is_steady_noise = figures.tolist()
+    return Envelope(sounding_seconds, longest_pause, bool(is_steady), bool(is_steady_noise))
+
+
+def _measure(token: Token) -> Envelope:
+    clip = token.clip().without_padding()
+    step = min(round(_STEP_SECONDS * clip.rate), len(clip.samples))
+    step_count = len(clip.samples) // step
+    powers = clip.samples[: step_count * step].reshape(step_count, step).var(axis=1)
+    sounding = np.flatnonzero(powers >= powers.max() * 10 ** (-_SOUNDING_DB / 10))
+    is_steady = clip.duration >= _STEADY_SECONDS and _is_level(powers)
+    return Envelope(
+        sounding_seconds=(sounding[-1] - sounding[0] + 1) * _STEP_SECONDS,
+        longest_pause=np.diff(sounding).max(initial=0) * _STEP_SECONDS,
+        is_steady=is_steady,
+        is_steady_noise=is_steady and not _is_tonal(clip),
+    )
+
+
+def _is_level(powers: np.ndarray) -> bool:
+    quiet, loud = np.percentile(powers, [_QUIET_PERCENTILE, _LOUD_PERCENTILE])
+    return bool(loud < _STEADY_LOUD_RATIO * quiet and powers.max() < _STEADY_PEAK_RATIO * quiet)
+
+
+def _is_tonal(clip: Clip) -> bool:
+    _, power = mean_spectrum(clip, _SPECTRUM_POINTS)
+    neighbourhoods = power[1:].reshape(-1, _NEIGHBOURING_BINS)
+    is_tone = neighbourhoods > _TONE_RATIO * np.median(neighbourhoods, axis=1, keepdims=True)
+    return bool(neighbourhoods[is_tone].sum() > _TONAL_SHARE * neighbourhoods.sum())
