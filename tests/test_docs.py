@@ -1,14 +1,16 @@
 import re
 from pathlib import Path
 
+import pytest
 from earmark.core.cli.main import app
 
 ROOT = Path(__file__).parents[1]
 
 
-def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("page", ["docs/python.md", "tests/fixtures/released-python.md"])
+def test_the_python_examples_run_and_so_do_the_released_ones(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)), {})
+    exec("\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)), {})
     assert "best='door'" in capsys.readouterr().out and (tmp_path / "report/report.html").exists()
 
 

@@ -24,7 +24,18 @@ class UsageError(EarmarkError):
 
 
 class Cancelled(Exception):
-    """Raised inside a job whose `Progress` has been cancelled."""
+    """Raised inside a job whose `Progress` has been cancelled.
+
+    Examples
+    --------
+    >>> progress = em.Progress()
+    >>> progress.cancel()
+    >>> try:
+    ...     em.load("sounds", progress=progress)
+    ... except em.Cancelled:
+    ...     print("stopped")
+    stopped
+    """
 
 
 @contextmanager

@@ -15,6 +15,12 @@ class Prediction(NamedTuple):
         The likeliest class, even if the sound is unknown.
     confidence : float
         From 0 to 1. It is low between two classes, and for a sound unlike any class.
+
+    Examples
+    --------
+    >>> prediction = em.train(em.load("sounds")).classify("door.wav")
+    >>> prediction.best, prediction.confidence > 0.5
+    ('door', True)
     """
 
     label: str

@@ -4,8 +4,9 @@ import sys
 
 import numpy as np
 from earmark.core.evaluation.evaluate import evaluate, evaluate_in_noise
+from earmark.core.labelling.doubts import find_doubts
+from earmark.core.labelling.learner import Learner
 from earmark.core.methods.features import token_features
-from earmark.core.methods.learner import Learner
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project.sources import load_source
@@ -55,7 +56,9 @@ def row(name, value, splits=()):
 
 def predictions(source, training, test):
     model = train(training, METHOD, source.cache)
-    return list(model.decide(model.scores(list(token_features(model.method, test, source.cache, []).values()))))
+    return list(
+        model.decide(model.scores(list(token_features(model.method.front_end, test, source.cache, []).values())))
+    )
 
 
 def confidence_rows(sources):
@@ -85,7 +88,7 @@ def flipped_labels(source):
             tokens[index] = tokens[index]._replace(
                 label=random.choice([c for c in classes if c != tokens[index].label])
             )
-        doubts = Learner().learn(tokens, source.cache).doubts()
+        doubts = find_doubts(Learner().learn(tokens, source.cache))
         shares.append(np.isin(flipped, sorted(doubts, key=doubts.get)[: len(tokens) * 15 // 100]).mean())
     row("Flipped labels among the 15% most suspect", f"{np.mean(shares):.1%}")
 

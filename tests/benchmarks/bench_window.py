@@ -8,7 +8,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from earmark.gui.startup import make_window, settle_memory
+from earmark.gui.startup import make_window
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from support import sound_card
@@ -47,7 +47,7 @@ def operator_at_window(folder):
     preferences.setValue("projects_folder", str(folder / "projects"))
     operator = Operator(make_window(preferences))
     operator.card, operator.application = card, application
-    settle_memory(operator.state)
+    operator.window.warm_up()
     operator.settle()
     try:
         yield operator

@@ -28,17 +28,20 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
     print(f"Zooming: longest stall {heartbeat.take()} ms")
     began = time.perf_counter()
     operator.press("F", "Return")
-    print(
-        f"Found {len(operator.tokens)} sounds in {time.perf_counter() - began:.0f} s; longest stall {heartbeat.take()} ms"
-    )
+    found = len(state.contents.sounds)
+    print(f"Found {found} sounds in {time.perf_counter() - began:.0f} s; longest stall {heartbeat.take()} ms")
 
     def fill(project):
         with project.edit("Fill") as edit:
-            for index in range(50_000 - len(edit.contents.tokens)):
-                edit.add(Token(state.shown, 0.7 * index, 0.7 * index + 0.5, "ab"[index % 2] * (index < 20)))
+            for index in range(50_000 - len(edit.contents.sounds)):
+                edit.add(
+                    Token(
+                        state.shown_recording.value, 0.7 * index, 0.7 * index + 0.5, "ab"[index % 2] * (index < 20)
+                    )
+                )
 
     state.edit(fill)
-    operator.until(lambda: state.suggestions)  # the rest are proposed in the background, during what follows
+    operator.until(lambda: state.learning.guesses)  # the rest are proposed in the background, during what follows
     print(f"Adding up to 50,000 tokens: longest stall {heartbeat.take()} ms")
     operator.press("Down", "Ctrl+E", "Down", settle=False)
     operator.wait(0.5)
@@ -47,7 +50,7 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
     for number in range(60):
         began = time.perf_counter()
         operator.press("1", settle=False)
-        operator.until(lambda: state.playback.voice and not state.jobs.find("view"))
+        operator.until(lambda: state.playback.voice and not operator.is_working_on("view"))
         operator.pump()
         delays.append(1000 * (time.perf_counter() - began))
         operator.wait(0.25 if number % 10 else 2.5)

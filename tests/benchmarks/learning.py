@@ -6,7 +6,8 @@ import time
 from bench_window import peak_megabytes
 from earmark.core.dataset.cache import FeatureCache
 from earmark.core.dataset.survey import survey
-from earmark.core.methods.learner import Learner
+from earmark.core.labelling.guesses import guess_classes
+from earmark.core.labelling.learner import Learner
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project.sources import load_source
@@ -16,7 +17,7 @@ from timing import DATA, side_by_side
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 threadpool_limits(1)
 clips = load_source(DATA / "esc10").tokens
-method, cache = make_method().adapted(survey(clips)), FeatureCache()
+method, cache = make_method().settled(survey(clips)), FeatureCache()
 sound = next(token.clip() for token in clips if token.label.lower() == "rain")
 
 
@@ -34,12 +35,12 @@ def cuts(count):
     ]
 
 
-side_by_side("Features of a 5 s clip", lambda: method.features(sound), "pyAudioAnalysis", peer)
+side_by_side("Features of a 5 s clip", lambda: method.front_end.features(sound), "pyAudioAnalysis", peer)
 for labelled in (100, 500, 990):
     tokens, learner, times = cuts(1_000), Learner(), []
     for count in range(labelled, labelled + 6):
         began = time.perf_counter()
-        learner.learn(tokens[:count], cache).suggest(tokens[count:], cache)
+        guess_classes(learner.learn(tokens[:count], cache).model, tokens[count:], cache)
         times.append(time.perf_counter() - began)
     print(f"One new label to fresh proposals, {labelled} of 1,000 labelled: {1000 * sorted(times)[3]:.0f} ms")
 tokens = cuts(20_000)

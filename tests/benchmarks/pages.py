@@ -41,7 +41,7 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
         for value in values:
             began = time.perf_counter()
             operator.enter(setting, value, settle=False)
-            operator.until(lambda: not jobs.find(lane))
+            operator.until(lambda: not operator.is_working_on(lane))
             operator.pump()
             delays.append(1000 * (time.perf_counter() - began))
             operator.settle()

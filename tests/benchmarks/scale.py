@@ -108,7 +108,7 @@ def in_window(feature, out):
         for path in first.get(feature, ["sounds"]):
             at.drop(here / path)
         if feature == "scan":
-            at.state.open_model(here / "model")
+            at.state.current_model.open(here / "model")
             at.settle()
         Path(out).mkdir()
         began = time.perf_counter()

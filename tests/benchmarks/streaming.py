@@ -78,7 +78,7 @@ def latency(operator):
     """From the end of each sound in the room to the last change of the class on screen before the next."""
     clip, truth = scene(unseen[::2], 25, rate=48_000)
     operator.click("Live")
-    operator.state.set_model(model, None)
+    operator.state.current_model.use(model)
     pane, delays = operator.page.listen, []
     operator.click("Listen", settle=False)
     operator.until(lambda: pane.verdict.idle == "Listening")
@@ -120,7 +120,7 @@ def soak(operator):
         f"{live.monitor.source.overruns} overruns, MB {sizes}"
     )
     listener, sizes = Listener(48_000, 1, model), []
-    while listener.history.seconds < 36_000:
+    while listener.finder.history.seconds < 36_000:
         listener.push(clip.samples[:, None])
         sizes.append(megabytes())
     print(f"Ten hours fed fast: MB {sizes[::20]}")

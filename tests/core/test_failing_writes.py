@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from earmark.core.common.errors import EarmarkError
+from earmark.core.dsp.event import Event
 from earmark.core.evaluation.evaluate import evaluate
 from earmark.core.evaluation.reports.of_runs import run_report
 from earmark.core.evaluation.reports.saving import save_report
@@ -18,14 +19,14 @@ from earmark.core.methods.model_file import save_model
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project import edits
-from earmark.core.project.event_log import EventLog, LoggedEvent
+from earmark.core.project.event_log import EventLog
 from earmark.core.project.exporting import export_project
 from earmark.core.project.importing import import_paths
 from earmark.core.project.project import Project
 from earmark.core.project.takes import Take
 from support.sounds import noise, write
 
-EVENT = LoggedEvent(time=0, seconds=1, label="a", best="a", confidence=1, level=0)
+EVENT = Event(0, 1, label="a", best="a", confidence=1, level=0)
 
 
 @contextmanager
@@ -52,9 +53,10 @@ def read_only(project):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Path, "open", refusing)
-        project.database._connection.execute("PRAGMA query_only = ON")
+        with project.database.transaction() as connection:
+            connection.execute("PRAGMA query_only = ON")
         yield
-        project.database._connection.execute("PRAGMA query_only = OFF")
+        connection.execute("PRAGMA query_only = OFF")
 
 
 def record(project):
@@ -96,11 +98,9 @@ def test_the_old_data_survives_and_the_cause_is_named(project, demo, tmp_path, f
         {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()},
     )
     for name, attempt in each.items():
-        with fault(project):
-            try:
-                message = attempt().problems[0]
-            except EarmarkError as error:
-                message = str(error)
+        with fault(project), pytest.raises(EarmarkError) as raised:
+            attempt()
+        message = str(raised.value)
         assert any(cause in message for cause in causes) and str(tmp_path) in message, name
     assert files == {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
     with Project(project.folder, read_only=True) as reopened:

@@ -7,7 +7,7 @@ from earmark.core.common.errors import EarmarkError
 from earmark.core.methods.model_file import load_model
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
-from earmark.core.project.audio_store import settle
+from earmark.core.project.audio_store import finish_recordings
 from earmark.core.project.importing import import_paths
 from earmark.core.project.project import Project
 from earmark.core.project.sources import load_source
@@ -47,7 +47,7 @@ def test_a_strangers_project_writes_and_deletes_nothing_outside_itself(project, 
         edit.put(row._replace(digest="../../outside", storage="copying"))
     (project.folder / "takes").mkdir()
     (project.folder / "takes/a.recording").symlink_to(precious)
-    settle(project)
+    finish_recordings(project)
     assert [keep_take(project, path) for path in open_takes(project)] == [None]
     assert list(precious.parent.iterdir()) == [precious] and precious.read_bytes() == before
     project.close()

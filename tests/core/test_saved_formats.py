@@ -15,7 +15,7 @@ from earmark.core.vocoder.bit_stream import decode_file
 from earmark.core.vocoder.books import load_book
 
 
-@pytest.mark.parametrize("version", ["format-1"])
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
 def test_a_saved_project_and_its_models_open_whole(version, tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / version, tmp_path / "moved")
     with Project(folder / "project") as project:
@@ -41,8 +41,9 @@ def test_a_saved_project_and_its_models_open_whole(version, tmp_path):
         assert (
             run.tokens == 6 and len(tests.sounds(plan)[0]) == 2 and tests.answers(number) == {"script": {0: [1]}}
         )
-        [(number, event)] = (log := EventLog(project)).events.latest().items()
-        assert event.label == "door" and log.audio_path(number).exists()
+        [entry] = (log := EventLog(project)).latest()
+        assert (entry.event.label, entry.event.duration, entry.event.level) == ("door", 1, -20)
+        assert log.audio_path(entry.number).exists()
         edits.set_label(project, [first.id], "gate")
     assert decode_file(folder / "water.emvq", load_book(folder / "three.codebook")).duration == pytest.approx(
         tokens[-1].duration

@@ -22,19 +22,20 @@ def test_find_label_and_undo_without_the_mouse(night):
     night.press("F")
     assert len(night.page.viewer.marked.previews) == 4 and not night.tokens
     night.press("Left", "Return", "/")
-    assert night.state.detector.sensitivity == 45
+    assert night.state.detector.value.sensitivity == 45
     night.type("<b>")
     night.press("Return", "1", "B", "Del")
-    assert [(t.label, t.status) for t in night.tokens] == [("<b>", ""), ("<b>", ""), ("", "background")]
+    assert [(t.label, t.is_background) for t in night.tokens] == [("<b>", False), ("<b>", False), ("", True)]
     night.press("F", "Return")
-    assert [token.status for token in night.tokens[3:]] == ["proposed"]
+    assert len(night.tokens) == 3 and night.proposed == [""]
     night.press(*["Ctrl+Z"] * 6)
-    assert not night.tokens and not night.state.contents.classes
+    assert not night.state.contents.sounds and not night.state.contents.classes
 
 
 def test_finding_again_keeps_the_operators_work(night):
     night.press("F", "Return", "M", "F", "Return")
-    assert len(night.tokens) == 3 and night.tokens[0].duration > 4
+    [merged] = night.tokens
+    assert merged.duration > 4 and len(night.proposed) == 2
 
 
 def test_draw_drag_split_and_merge(night):
@@ -88,7 +89,7 @@ def test_recording_examples_of_a_class(card, operator):
         card, "ping", pings([0.5, 1.5, 2.5], 3.5, 48_000) * (abs(pings([0.5, 1.5, 2.5], 3.5, 48_000)) > 0.005)
     )
     operator.press("Del", "A")
-    assert [(token.label, token.status) for token in operator.tokens] == [("ping", "")] * 2
+    assert [(token.label, token.origin) for token in operator.tokens] == [("ping", "ear")] * 2
 
 
 def test_an_unfinished_take_is_recovered(operator, tmp_path):
@@ -97,4 +98,4 @@ def test_an_unfinished_take_is_recovered(operator, tmp_path):
         take.write(pings([1, 2], 4))
     operator.drop(tmp_path / "crashed")
     take.close()
-    assert "Recovered" in operator.messages[-1] and [token.proposal for token in operator.tokens] == ["ping"] * 2
+    assert "Recovered" in operator.messages[-1] and operator.proposed == ["ping"] * 2

@@ -9,9 +9,9 @@ def test_proposals_follow_labels_and_can_be_accepted(operator, demo):
     operator.press("Return", "1", *["Down"] * 4, "/")
     operator.type("water")
     operator.press("Return")
-    assert not operator.state.suggestions
+    assert not operator.state.learning.guesses
     operator.press("2")
-    assert [operator.state.suggestions[t.id].prediction.best for t in operator.tokens if not t.label] == [
+    assert [operator.state.learning.guesses[t.id].prediction.best for t in operator.tokens if not t.label] == [
         "door"
     ] * 4 + ["water"] * 4
     assert "held out" in operator.page.running.accuracy.text()
@@ -24,7 +24,7 @@ def test_proposals_follow_labels_and_can_be_accepted(operator, demo):
 
     operator.answer(lower)
     operator.press("Shift+A")
-    assert sum(token.status == "unheard" for token in operator.tokens) >= 5
+    assert sum(token.origin == "unheard" for token in operator.tokens) >= 5
 
 
 def test_likeness_doubts_and_the_map(labelled):
@@ -53,4 +53,4 @@ def test_a_moved_threshold_shows_its_cost_and_is_kept(labelled):
     labelled.page.unknown.threshold.setFocus()
     labelled.press("End")
     assert [row[3] for row in labelled.page.unknown.table.rows] == [1, 0, 1]
-    assert load_model(labelled.state.model_path).class_thresholds == {"tool": 0.999}
+    assert load_model(labelled.state.current_model.path).class_thresholds == {"tool": 0.999}

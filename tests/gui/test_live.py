@@ -23,6 +23,10 @@ def test_from_three_takes_to_live_names_and_a_correction(card, operator):
     assert len(operator.tokens) >= 12 and "second take" in operator.page.running.advice.text()
     operator.click("Train")
     operator.press("Ctrl+T")
+    operator.tab("Unknown")
+    operator.page.unknown.threshold.setFocus()
+    operator.press("Home", "Right")
+    threshold = operator.state.model.operator_threshold
     operator.click("Live")
     pane, old = operator.page.listen, operator.state.model
     operator.choose("Alert on", "tool")
@@ -32,13 +36,18 @@ def test_from_three_takes_to_live_names_and_a_correction(card, operator):
     operator.until(lambda: pane.verdict.detail.startswith("so far"))
     operator.until(lambda: len(pane.log.table.rows) == 3, 15)
     room.wait()
-    assert [event.label for _, event in pane.log.table.rows] == ["tool", "door", "water"] and pane.verdict.alerting
+    assert [entry.event.label for entry in pane.log.table.rows] == [
+        "tool",
+        "door",
+        "water",
+    ] and pane.verdict.alerting
     operator.press("B", settle=False)
-    operator.until(lambda: pane.live.listener.model is not old)
-    assert operator.tokens[-1].status == "background" and len(saved_models(operator.state.project)) == 2
+    operator.until(lambda: pane.live.listener.finder.model is not old)
+    assert operator.tokens[-1].is_background and len(saved_models(operator.state.project)) == 2
     corrected = operator.state.model
+    assert threshold is not None and corrected.threshold == threshold
     operator.press("Ctrl+Z", settle=False)
-    operator.until(lambda: pane.live.listener.model is not corrected)
+    operator.until(lambda: pane.live.listener.finder.model is not corrected)
     operator.click("Stop")
 
 
@@ -53,4 +62,4 @@ def test_a_scan_becomes_proposals(labelled, tmp_path):
     assert "2 events named" in labelled.page.scan.summary.text()
     labelled.click("Review as proposals")
     labelled.press("Return")
-    assert [(token.label, token.proposal) for token in labelled.tokens[18:]] == [("tool", ""), ("", "water")]
+    assert [token.label for token in labelled.tokens[18:]] == ["tool"] and labelled.proposed == ["water"]

@@ -3,15 +3,15 @@ import threading
 import numpy as np
 import pytest
 from earmark.core.audio import devices
+from earmark.core.methods.classifiers.kernel_ridge import RidgeTrainer
+from earmark.core.methods.classifiers.vq import Vq
 from earmark.core.methods.model_file import load_model
-from earmark.core.methods.registry import DEFAULT_METHOD, method_type
 from support.sounds import tone, write
 
 
 def test_from_welcome_through_the_demo_to_a_confusion_matrix(operator, monkeypatch, tmp_path):
-    kind, threads = method_type(DEFAULT_METHOD), set()
-    fit = kind.fit
-    monkeypatch.setattr(kind, "fit", lambda *given: threads.add(threading.current_thread()) or fit(*given))
+    fit, threads = RidgeTrainer.fit, set()
+    monkeypatch.setattr(RidgeTrainer, "fit", lambda *given: threads.add(threading.current_thread()) or fit(*given))
     operator.click("Try the demo")
     assert operator.page.title == "Label" and "Synthetic" in operator.window.windowTitle()
     operator.press("Alt+" + str(list(operator.window.pages).index("Train") + 1))
@@ -31,12 +31,12 @@ def test_from_welcome_through_the_demo_to_a_confusion_matrix(operator, monkeypat
 
 
 def test_training_can_be_cancelled(labelled, monkeypatch):
-    def endless(method, examples, progress):
+    def endless(examples, settings, progress):
         while True:
             progress.check()
             threading.Event().wait(0.002)
 
-    monkeypatch.setattr(method_type("vq"), "fit", endless)
+    monkeypatch.setattr(Vq, "fit", endless)
     labelled.click("Train")
     labelled.choose("Method", "vq")
     labelled.press("Ctrl+T", settle=False)

@@ -116,7 +116,7 @@ def test_random_use_breaks_nothing_and_undo_restores_the_start(card, labelled, t
         see_window(labelled)
         labelled.press("Ctrl+W", settle=False)
         labelled.wait(dice.choice([0, 0.2]))
-        assert (state.model, state.lesson, state.contents.tokens) == (None, None, {})
+        assert (state.model, state.learning.running_model, state.contents.tokens) == (None, None, {})
         labelled.drop(folder, settle=False)
         labelled.until(lambda: state.project)
     come_to_rest(labelled)

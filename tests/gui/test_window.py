@@ -4,6 +4,7 @@ from pathlib import Path
 
 from earmark.core.project import edits
 from earmark.gui.desktop import install_desktop_entry
+from earmark.gui.jobs import Lane
 from earmark.gui.widgets.plot import Plot
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -59,7 +60,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_work_goes_on(labelled, monk
 def test_garbage_is_collected_but_only_on_the_gui_thread(labelled):
     threads, kept = set(), []
     gc.callbacks.append(note := lambda *_: threads.add(threading.current_thread()))
-    labelled.state.jobs.run("litter", lambda _: kept.extend([] for _ in range(50_000)))
+    Lane(labelled.state.jobs, "litter").run(lambda _: kept.extend([] for _ in range(50_000)))
     labelled.until(lambda: threads)
     gc.callbacks.remove(note)
     assert threads == {threading.main_thread()}

@@ -29,6 +29,14 @@ class Operator:
     def tokens(self):
         return self.state.contents.token_list()
 
+    @property
+    def proposed(self):
+        """The class of each stored proposal, in the order in which they were made."""
+        return [proposal.event.label for _, proposal in sorted(self.state.contents.proposals.items())]
+
+    def is_working_on(self, lane_name):
+        return any(job.lane.name == lane_name for job in self.state.jobs.active)
+
     def pump(self):
         QApplication.processEvents()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -37,7 +45,7 @@ class Operator:
         deadline = time.monotonic() + seconds
         while not condition():
             assert time.monotonic() < deadline, (
-                f"timed out; jobs: {[job.lane for job in self.state.jobs.active]}; said: {self.messages}"
+                f"timed out; jobs: {[job.lane.name for job in self.state.jobs.active]}; said: {self.messages}"
             )
             self.pump()
             time.sleep(0.001)
@@ -50,7 +58,7 @@ class Operator:
         """Until no job is left, and none follows from the last."""
         for _ in range(3):
             self.pump()
-            self.until(lambda: not (self.state.jobs.active or self.window.coach.is_due))
+            self.until(lambda: not (self.state.jobs.active or self.state.learning.has_work_pending))
 
     def find(self, name, kind=QWidget):
         """The visible control with this text or accessible name."""

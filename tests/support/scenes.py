@@ -4,10 +4,10 @@ import numpy as np
 from earmark.core.audio.clip import Clip
 from earmark.core.audio.reader import read_clip
 from earmark.core.dataset.demo import RATE, demo_clip
-from earmark.core.dataset.token import Token
 from earmark.core.dsp.detector import detect
+from earmark.core.dsp.event import Event
 from earmark.core.dsp.noise import power, shaped_noise
-from earmark.core.evaluation.events import score_events
+from earmark.core.methods.finder.matching import Comparison, score_events
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project.formats.labels import read_labels
@@ -65,12 +65,8 @@ def held_out_scene_score(source, snr_db, folds=None):
         model = train([token for token in source.tokens if token.fold != fold], make_method(), source.cache)
         clip, truth = scene([token for token in source.tokens if token.fold == fold], snr_db)
         events = Listener(clip.rate, 1, model).push(clip.samples[:, None], last=True)
-        found = [
-            Token(None, event.start, event.end, event.prediction.label)
-            for event in events
-            if event.prediction.label
-        ]
-        recordings.append((clip.duration, [Token(None, *event) for event in truth], found))
+        named = [event for event in events if event.label]
+        recordings.append(Comparison(clip.duration, [Event(*event) for event in truth], named))
     return score_events(recordings)
 
 

@@ -79,7 +79,7 @@ def test_a_single_take_is_split_by_time_and_marked():
 
 
 def test_unheard_labels_train_but_are_never_tested():
-    tokens = [paper_token(f"r{n}", "ab"[n % 2], status="unheard" if n < 4 else "") for n in range(14)]
+    tokens = [paper_token(f"r{n}", "ab"[n % 2], origin="unheard" if n < 4 else "ear") for n in range(14)]
     folds = make_split(tokens).folds
     assert sorted(np.concatenate([fold.test for fold in folds])) == list(range(4, 14))
     assert {0, 1, 2, 3} <= set(np.concatenate([fold.train for fold in folds]))

@@ -3,7 +3,8 @@ import pytest
 from earmark.core.common.errors import EarmarkError
 from earmark.core.dataset.splits import make_split
 from earmark.core.evaluation.checks import check_split
-from earmark.core.evaluation.evaluate import _apart, evaluate
+from earmark.core.evaluation.evaluate import evaluate
+from earmark.core.evaluation.folds import backgrounds_apart_from
 from earmark.core.evaluation.metrics import class_figures, confusion_matrix, mcnemar_p, wilson_interval
 from earmark.core.methods.registry import make_method
 from earmark.core.project.sources import load_source
@@ -53,9 +54,10 @@ def test_leaks_and_confounds_are_named(demo_tokens):
 
 
 def test_background_trains_each_fold_of_a_single_take_unless_it_overlaps_a_tested_token():
-    clear, under = (paper_token("take", "", at, at + 1, status="background") for at in (5, 0.5))
+    clear, under = (paper_token("take", "", at, at + 1, is_background=True) for at in (5, 0.5))
     tested, training = [paper_token("take", "a")], [paper_token("take", "a", 2, 3)]
-    assert _apart([clear, under], tested, training) == [clear] and _apart([clear], tested, []) == []
+    assert backgrounds_apart_from(tested, training, [clear, under]) == [clear]
+    assert backgrounds_apart_from(tested, [], [clear]) == []
 
 
 def test_too_few_usable_tokens_names_the_cause(tmp_path):

@@ -9,6 +9,7 @@ from earmark.core.dataset.demo import SOUNDS, demo_clip
 from earmark.core.methods.model_file import load_model, save_model
 from earmark.core.methods.registry import METHODS, make_method
 from earmark.core.methods.training import train
+from scipy.stats import binomtest
 from support.sounds import noise
 
 VARIANTS = [
@@ -43,7 +44,7 @@ def model(request, demo_tokens):
 
 @pytest.fixture(scope="module")
 def unseen():
-    return [(label, demo_clip(label, number)) for label in SOUNDS for number in range(50, 55)]
+    return [(label, demo_clip(label, number)) for label in SOUNDS for number in range(50, 60)]
 
 
 def test_it_learns(model, unseen):
@@ -61,14 +62,14 @@ def test_training_is_repeatable_to_the_byte(model, demo_tokens, tmp_path):
 
 
 def test_a_score_does_not_depend_on_the_rest_of_its_batch(model, unseen):
-    features = [model.method.features(clip) for _, clip in unseen]
+    features = [model.features(clip) for _, clip in unseen]
     np.testing.assert_allclose(
         model.scores(features), [model.scores([one])[0] for one in features], rtol=1e-3, atol=1e-4
     )
 
 
 def test_padding_and_a_higher_rate_change_no_decision(model, unseen):
-    for _, clip in unseen[::2]:
+    for _, clip in unseen[::4]:
         padded = Clip(np.pad(clip.samples, 9_000), clip.rate)
         assert (
             model.classify(clip).best == model.classify(padded).best == model.classify(clip.resampled(48_000)).best
@@ -108,4 +109,5 @@ def test_each_variant_beats_chance_and_survives_its_file(description, demo_token
     loaded = load_model(tmp_path / "model")
     found = [loaded.classify(clip) for _, clip in unseen]
     assert found == [trained.classify(clip) for _, clip in unseen] and loaded.synthetic
-    assert np.mean([one.best == label for one, (label, _) in zip(found, unseen, strict=True)]) > 1 / 3
+    right = sum(one.best == label for one, (label, _) in zip(found, unseen, strict=True))
+    assert binomtest(right, len(unseen), 1 / len(SOUNDS), alternative="greater").pvalue < 0.001

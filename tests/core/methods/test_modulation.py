@@ -1,13 +1,10 @@
 import numpy as np
 import pytest
 from earmark.core.audio.clip import Clip
-from earmark.core.dataset.cache import FeatureCache
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dataset.survey import survey
 from earmark.core.dsp.modulation import modulation_energies
 from earmark.core.evaluation.evaluate import evaluate, evaluate_in_noise
-from earmark.core.methods import modulation
-from earmark.core.methods.learner import Learner
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project.sources import load_source
@@ -23,10 +20,15 @@ def test_a_moving_ripple_gives_half_its_amplitude_in_its_own_filter(rate, scale,
     assert means.max() == pytest.approx(0.5, abs=0.02)
 
 
-def test_level_leaves_no_trace():
-    clip, method = demo_clip("door", 1), make_method()
+@pytest.fixture(scope="module")
+def front_end(demo_tokens):
+    return make_method().settled(survey(demo_tokens)).front_end
+
+
+def test_level_leaves_no_trace(front_end):
+    clip = demo_clip("door", 1)
     np.testing.assert_allclose(
-        method.features(Clip(clip.samples / 300, clip.rate)), method.features(clip), atol=0.02
+        front_end.features(Clip(clip.samples / 300, clip.rate)), front_end.features(clip), atol=0.02
     )
 
 
@@ -49,27 +51,29 @@ def test_the_front_end_follows_the_data(tmp_path, rate, seconds, pitches):
         )
     tokens = load_source(tmp_path).tokens
     assert evaluate(tokens, make_method()).accuracy == 1
-    assert make_method().adapted(survey(tokens)).rate == (32_000 if rate == 96_000 else rate)
+    assert make_method().settled(survey(tokens)).rate == (32_000 if rate == 96_000 else rate)
 
 
 def test_strange_sounds_and_background_are_unknown(demo_tokens):
     assert train(demo_tokens, make_method()).classify(Clip(tone(seconds=1), 16_000)).label == ""
-    marked = [t._replace(label="", status="background") if t.label == "water" else t for t in demo_tokens]
+    marked = [t._replace(label="", is_background=True) if t.label == "water" else t for t in demo_tokens]
     for name in ("modulation", "vq"):
         model = train(marked, make_method(name))
         assert [model.classify(demo_clip(label, 70)).label for label in ("water", "door")] == ["", "door"]
 
 
-def test_dithered_padding_leaves_almost_no_trace():
-    clip, method = demo_clip("tool", 1), make_method()
+def test_dithered_padding_leaves_almost_no_trace(front_end):
+    clip = demo_clip("tool", 1)
     dither = np.random.default_rng(0).integers(-1, 2, 20_000) / 32_768
     np.testing.assert_allclose(
-        method.features(Clip(np.r_[dither, clip.samples, dither], clip.rate)), method.features(clip), atol=0.02
+        front_end.features(Clip(np.r_[dither, clip.samples, dither], clip.rate)),
+        front_end.features(clip),
+        atol=0.02,
     )
 
 
-def test_unheard_labels_are_never_calibrated_on(demo_tokens):
-    tokens = [token._replace(status="unheard" * (index % 2)) for index, token in enumerate(demo_tokens)]
+def test_unheard_labels_are_never_used_to_fit_the_confidence(demo_tokens):
+    tokens = [token._replace(origin="unheard" if index % 2 else "ear") for index, token in enumerate(demo_tokens)]
     model = train(tokens, make_method())
     assert (model.tokens, len(model.held_out.truth)) == (18, 9)
 
@@ -87,30 +91,3 @@ def test_real_recordings_clean_and_in_noise(office):
 def test_plain_noise_is_unknown(office):
     model = train(office.tokens, make_method(), office.cache)
     assert [model.classify(Clip(noise(7, seconds, 44_100), 44_100)).label for seconds in (0.2, 3, 10)] == [""] * 3
-
-
-@pytest.mark.parametrize("exact_rows", [6_000, 100])
-def test_shuffled_labels_give_chance_everywhere(office, monkeypatch, exact_rows):
-    monkeypatch.setattr(modulation, "_EXACT_ROWS", exact_rows)
-    labels = np.random.default_rng(0).permutation([token.label for token in office.tokens]).tolist()
-    tokens = [token._replace(label=label) for token, label in zip(office.tokens, labels, strict=True)]
-    lesson = Learner().learn(tokens, office.cache)
-    figures = (
-        evaluate(tokens, make_method(), cache=office.cache).accuracy,
-        lesson.accuracy,
-        lesson.model.held_out.confidence.mean(),
-    )
-    assert figures == pytest.approx([1 / 11] * 3, abs=0.07)
-
-
-def test_a_label_joins_the_last_fit_and_a_wrong_one_is_doubted(office):
-    tokens, learner = [token._replace(id=index) for index, token in enumerate(office.tokens)], Learner()
-    scaler = learner.learn(tokens[1:], office.cache).model.classifier.scaler
-    lesson = learner.learn([tokens[0]._replace(label="pageturn"), *tokens[1:]], office.cache)
-    doubts = lesson.doubts()
-    assert (
-        lesson.model.classifier.scaler is scaler
-        and 0 in sorted(doubts, key=doubts.get)[:5]
-        and doubts[0].rival == tokens[0].label
-    )
-    assert learner.learn(tokens[:3], FeatureCache()) is None

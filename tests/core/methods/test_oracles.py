@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from dtaidistance import dtw_ndim
 from earmark.core.audio.clip import Clip
-from earmark.core.dsp.cepstral_front_end import long_spectrum, lpc_cepstra
+from earmark.core.dsp.cepstra import long_spectrum, lpc_cepstra
 from earmark.core.dsp.lpc import autocorrelate, levinson
-from earmark.core.methods.dtw import warped_costs
-from earmark.core.methods.lvq import lvq1_pass
+from earmark.core.methods.classifiers.dtw import warped_costs
+from earmark.core.methods.classifiers.lvq import lvq1_pass
 from hypothesis import given
 from hypothesis import strategies as st
 from support.sounds import noise, tone
@@ -33,7 +33,7 @@ def test_lpc_cepstra_are_the_cepstrum_of_the_models_spectrum():
 
 @pytest.mark.parametrize(("seconds", "height"), [(0.5, 0.5), (3, 1)])
 def test_the_papers_fft_pads_and_averages(seconds, height):
-    spectrum = long_spectrum(Clip(tone(441, seconds, 44_100, 1), 44_100), 44_100)
+    spectrum = long_spectrum(Clip(tone(441, seconds, 44_100, 1), 44_100))
     assert (len(spectrum), spectrum.argmax() + 1, spectrum.max()) == (
         22_050,
         441,

@@ -1,4 +1,4 @@
-from earmark.core.project.gathering import gather
+from earmark.core.project.importing.gathering import gather
 from support.sounds import noise, write
 
 

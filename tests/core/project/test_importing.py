@@ -1,5 +1,8 @@
 import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +10,8 @@ import soundfile
 from earmark.core.common.errors import EarmarkError
 from earmark.core.dataset import recording
 from earmark.core.project import edits
-from earmark.core.project.gathering import gather
-from earmark.core.project.importing import admit, import_paths
+from earmark.core.project.importing import import_gathered, import_paths
+from earmark.core.project.importing.gathering import gather
 from earmark.core.project.project import Project
 from earmark.core.project.recording_edits import remove_recordings
 from earmark.core.project.sources import load_source
@@ -69,7 +72,7 @@ def test_bad_files_spoil_no_batch_and_odd_names_survive(project, tmp_path):
     write(folder / "nan.wav", np.r_[tone(), np.nan], subtype="FLOAT")
     (folder / "empty.wav").touch()
     (folder / "._resource.wav").write_text("not audio")
-    report = import_paths(project, [tmp_path / "in", tmp_path / "absent.wav"])
+    report = import_paths(project, [tmp_path / "in", tmp_path / "absent.wav"], skip_bad=True)
     assert [
         name in problem for name, problem in zip(["empty", "nan", "absent"], report.problems, strict=True)
     ] == [True] * 3
@@ -82,7 +85,7 @@ def test_bad_files_spoil_no_batch_and_odd_names_survive(project, tmp_path):
 def test_a_long_recording_is_usable_before_it_is_copied_and_is_still_stored_once(project, tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "SHORT_SAMPLES", 1_000)
     path = write(tmp_path / "night.wav", noise(seconds=16))
-    [first] = admit(project, gather([path]), link=False).recordings
+    [first] = import_gathered(project, gather([path]), link=False, skip_bad=False).recordings
     assert first.storage == "copying" and len(first.read(0, 500)) == 500 and not project.contents.tokens
     import_paths(project, [shutil.copy(path, tmp_path / "twin.wav"), write(tmp_path / "other.wav", noise(1, 16))])
     assert [row.storage for row in project.contents.recording_list()] == ["copied"] * 2 and len(
@@ -90,13 +93,14 @@ def test_a_long_recording_is_usable_before_it_is_copied_and_is_still_stored_once
     ) == 2
 
 
-def test_linked_audio_that_was_replaced_is_never_taken_for_the_original(project, tmp_path, monkeypatch):
+def test_linked_audio_that_was_replaced_is_never_taken_for_the_original(tmp_path):
     path = write(tmp_path / "a.wav", noise(77))
-    import_paths(project, [path], link=True)
-    assert not stored(project)
+    # Another process imports it, so that this one has never held the original samples.
+    command = Path(sys.executable).with_name("earmark-cli")
+    subprocess.run([command, "import", tmp_path / "project", path, "--link"], check=True, capture_output=True)
     write(path, noise(78))
-    monkeypatch.setattr(recording, "_decoded", recording.MemoryCache(0))
-    with pytest.raises(EarmarkError, match="has changed"):
+    with Project(tmp_path / "project") as project, pytest.raises(EarmarkError, match="has changed"):
+        assert not stored(project)
         project.contents.token_list()[0].clip()
 
 
@@ -158,7 +162,7 @@ def test_a_later_manifest_fills_in_groups_and_folds_once(project, tmp_path):
     (tmp_path / "in/manifest.csv").write_text("file,label,group,fold\ndog/a.wav,dog,yard,3\n")
     import_paths(project, [tmp_path])
     assert [(t.label, t.group, t.fold) for t in project.contents.token_list()] == [("dog", "yard", "3")]
-    edits.change_tokens(project, "Group", [token_id], group="")
+    edits.annotate(project, [token_id], "group", "")
     import_paths(project, [tmp_path / "in"])
     assert project.contents.tokens[token_id].group == ""
 
@@ -190,7 +194,7 @@ def test_long_files_that_cannot_be_used_say_so(project, tmp_path, monkeypatch):
     monkeypatch.setattr(recording, "SHORT_SAMPLES", 1_000)
     write(tmp_path / "in/rain/long.wav", noise(seconds=601, rate=1_000), 1_000)
     write(tmp_path / "in/nan.wav", np.r_[noise(seconds=16), np.nan], subtype="FLOAT")
-    problems = import_paths(project, [tmp_path / "in"]).problems
+    problems = import_paths(project, [tmp_path / "in"], skip_bad=True).problems
     assert "find its sounds" in problems[0] and "NaN" in problems[1]
     assert [row.name for row in project.contents.recording_list()] == ["long.wav"]
 
@@ -226,4 +230,4 @@ def test_real_files_import_with_their_duration_and_level(project, data):
             np.testing.assert_allclose(
                 token.frames(), soundfile.read(path, always_2d=True)[0], atol=1e-6, err_msg=path.name
             )
-    assert len(import_paths(project, files).problems) <= 6
+    assert len(import_paths(project, files, skip_bad=True).problems) <= 6

@@ -5,8 +5,10 @@ import crowsetta
 import pytest
 from earmark.core.common.errors import EarmarkError
 from earmark.core.dataset.token import Token
+from earmark.core.dsp.event import Event
+from earmark.core.labelling.proposals import propose
 from earmark.core.project import edits
-from earmark.core.project.exporting import export_tokens
+from earmark.core.project.exporting import export_project, export_tokens
 from earmark.core.project.formats.labels import parse_labels, read_labels
 from earmark.core.project.formats.tables import read_text
 from earmark.core.project.importing import import_paths
@@ -110,15 +112,17 @@ def test_labels_reach_only_the_recording_that_they_are_about(project, tmp_path):
     for name, text in (texts | {"e/more.csv": "", "rows.txt": "b.wav\t0\t1\tlost"}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text)
-    assert "b.txt" in import_paths(project, [tmp_path / "d"], labels=[tmp_path / "L"]).problems[0]
+    assert "b.txt" in import_paths(project, [tmp_path / "d"], labels=[tmp_path / "L"], skip_bad=True).problems[0]
     assert "more.csv" in import_paths(project, [tmp_path / "e"]).notes[0]
-    assert "b.wav" in import_paths(project, [tmp_path / "e/wav/a.wav"], labels=[tmp_path / "rows.txt"]).problems[0]
+    with pytest.raises(EarmarkError, match=r"b\.wav"):
+        import_paths(project, [tmp_path / "e/wav/a.wav"], labels=[tmp_path / "rows.txt"])
     assert [token.label for token in project.contents.token_list()] == ["owl", "dog", "cat"]
 
 
 @pytest.mark.parametrize("kind", ["csv", "raven", "audacity", "textgrid"])
 def test_an_export_imported_again_adds_nothing(project, marked, tmp_path, kind):
-    assert import_paths(project, export_tokens(marked[1], kind, tmp_path / "out").files).tokens == []
+    report = import_paths(project, export_project(project, kind, tmp_path / "out").files)
+    assert report.tokens == report.proposals == []
 
 
 @pytest.fixture
@@ -129,23 +133,25 @@ def marked(project, tmp_path):
         edits.add_token(
             project, Token(recording, index + 0.125, index + 1.5, name, None, 100, 900, "g", "", "a note")
         )
-    edits.add_token(project, Token(recording, 12, 13, status="proposed", proposal="NA"))
-    return audio, project.contents.token_list()
+    propose(project, {recording.id: [Event(12, 13, "NA")]}, "file")
+    return audio, project.contents.sound_list()
 
 
 @pytest.mark.parametrize(
     ("kind", "kept", "dropped"),
     [
-        ("csv", "start end label low high group note status proposal", []),
-        ("raven", "start end label low high group note status proposal", []),
+        ("csv", "start end label low high group note", []),
+        ("raven", "start end label low high group note", []),
         ("audacity", "start end label low high", ["proposed span", "note", "group"]),
         ("textgrid", "start end label", ["proposed span", "frequency band", "note", "group"]),
         ("clips", "duration label low high group note", ["proposed span"]),
     ],
 )
-def test_a_round_trip_keeps_what_the_format_holds_and_names_the_rest(marked, tmp_path, kind, kept, dropped):
+def test_a_round_trip_keeps_what_the_format_holds_and_names_the_rest(
+    project, marked, tmp_path, kind, kept, dropped
+):
     audio, tokens = marked
-    report = export_tokens(tokens, kind, tmp_path / "out")
+    report = export_project(project, kind, tmp_path / "out")
     assert all(word in note for word, note in zip(dropped, report.notes, strict=True))
     with Project(tmp_path / "again", create=True) as again:
         given = (
@@ -154,14 +160,16 @@ def test_a_round_trip_keeps_what_the_format_holds_and_names_the_rest(marked, tmp
             else {"paths": [audio], "labels": report.files}
         )
         assert import_paths(again, **given).problems == []
-        back = again.contents.token_list()
+        back = again.contents.sound_list()
+        proposed = [proposal.event.label for proposal in again.contents.proposals.values()]
+    assert proposed == ([] if dropped else ["NA"])
 
     def fields(some):
         return {tuple(getattr(token, name) for name in kept.split()) for token in some}
 
     assert fields(back) == fields(tokens[: len(tokens) - bool(dropped)])
     with pytest.raises(EarmarkError, match="already exists"):
-        export_tokens(tokens, kind, tmp_path / "out")
+        export_project(project, kind, tmp_path / "out")
 
 
 def test_other_programs_read_the_exports(marked, tmp_path):

@@ -4,25 +4,45 @@ import sqlite3
 import numpy as np
 import pytest
 from earmark.core.common.errors import EarmarkError
+from earmark.core.dataset.proposal import proposal_at
 from earmark.core.project import class_edits, edits, recording_edits
+from earmark.core.project.checked_edits import mark_checked, mark_unchecked
 from earmark.core.project.importing import import_paths
 from earmark.core.project.project import Project
 from support.sounds import noise, write
 
 
 def snapshot(project):
-    return project.contents.token_list(), project.contents.class_list(), project.contents.recording_list()
+    contents = project.contents
+    return (
+        contents.tokens,
+        contents.proposals,
+        contents.sounds,
+        contents.checked,
+        contents.classes,
+        contents.recordings,
+    )
+
+
+def add_proposal(project, token, label):
+    with project.edit("Propose") as edit:
+        edit.add(proposal_at(token, "model", label, 0.75))
 
 
 def random_edit(project, random):
-    tokens, name = project.contents.token_list(), str(random.choice(["door", "tool", "=1+1", "<b>", "007"]))
+    tokens, name = project.contents.sound_list(), str(random.choice(["door", "tool", "=1+1", "<b>", "007"]))
     token, ids = tokens[random.integers(len(tokens))], [tokens[n].id for n in random.integers(len(tokens), size=2)]
     choices = [
         lambda: edits.set_label(project, ids, name),
         lambda: edits.mark_background(project, ids),
         lambda: edits.delete_tokens(project, ids[:1]),
-        lambda: edits.add_token(project, token._replace(low=100, high=900, status="proposed", label="")),
-        lambda: edits.accept(project, dict.fromkeys(ids, name), heard=False),
+        lambda: edits.add_token(project, token._replace(low=100, high=900, is_instant=True, label="")),
+        lambda: add_proposal(project, token, name),
+        lambda: edits.annotate(project, ids, "note", name),
+        lambda: edits.reshape_token(project, token._replace(low=50, high=700)),
+        lambda: mark_checked(project, token.recording.id, token.start, token.end),
+        lambda: mark_unchecked(project, token.recording.id, token.start, (token.start + token.end) / 2),
+        lambda: edits.accept(project, dict.fromkeys(ids, name), heard=ids[:1]),
         lambda: edits.merge_tokens(project, edits.split_token(project, token.id, (token.start + token.end) / 2)),
         lambda: edits.split_token(project, token.id, (token.start + token.end) / 2),
         lambda: class_edits.rename_class(project, token.label, name),

@@ -61,9 +61,9 @@ def take(project, samples, label=""):
 
 def test_examples_of_a_class_are_proposals(project):
     kept, problems = take(project, pings([1, 2, 3], 5), "a/b")
-    assert [(t.label, t.status, t.proposal) for t in project.contents.token_list()] == [
-        ("", "proposed", "a/b")
-    ] * 3
+    proposals = project.contents.proposals.values()
+    assert [(each.proposer, each.event.label) for each in proposals] == [("take", "a/b")] * 3
+    assert not project.contents.tokens
     assert problems == [] and kept.recording.start_time and project.contents.class_named("a/b")
 
 

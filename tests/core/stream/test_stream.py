@@ -14,12 +14,15 @@ from earmark.core.dataset.cache import FeatureCache
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dsp.bearing import ArraySettings, bearing, sector
 from earmark.core.dsp.filters import band_pass
+from earmark.core.labelling.accepting import accept_recording
 from earmark.core.methods.model_file import save_model
 from earmark.core.methods.registry import METHODS, make_method
 from earmark.core.methods.training import train
 from earmark.core.project.event_log import EventLog
+from earmark.core.project.importing import import_paths
 from earmark.core.project.sources import load_source
 from earmark.core.stream import scan as scanning
+from earmark.core.stream.after_scan import export_finds, propose_finds
 from earmark.core.stream.listener import Listener
 from earmark.core.stream.live import Live
 from earmark.core.stream.scan import scan
@@ -38,7 +41,8 @@ def model(demo_tokens):
 
 def live_events(model, clip, block=800, log=None, at_6_4_seconds=lambda live: None):
     events, source = [], ArrayInput(clip.samples, clip.rate, block)
-    live, read = Live(lambda: source, model, log, lambda event, final: final and events.append(event)), source.read
+    live = Live(lambda: source, model, log, lambda event, scores, is_final: is_final and events.append(event))
+    read = source.read
     source.read = lambda: (6.3 < live.monitor.history.seconds < 6.5 and at_6_4_seconds(live)) or read()
     live.run()
     return events
@@ -50,10 +54,8 @@ def test_live_and_scan_give_the_same_events_at_any_block_size(name, demo_tokens,
     [scanned] = scan([write(tmp_path / "scene.wav", SCENE.samples, SCENE.rate, subtype="FLOAT")], model)
     assert len(scanned.finds) == 4
     for block in (333, 100_000):
-        assert [
-            (e.start, e.end, *e.prediction[:2], pytest.approx(e.prediction.confidence))
-            for e in live_events(model, SCENE, block)
-        ] == scanned.finds
+        events = live_events(model, SCENE, block)
+        assert [(*e[:4], pytest.approx(e.confidence)) for e in events] == [e[:5] for e in scanned.finds]
 
 
 @pytest.mark.parametrize("rate", [22_050, 44_100, 96_000])
@@ -69,6 +71,24 @@ def test_a_channel_of_loud_rumble_does_not_hide_a_clean_one(model):
     assert rumble.std() > 0.15 and [event.prediction.best for event in events] == LABELS
 
 
+@pytest.mark.parametrize("route", ["proposals", "csv", "raven"])
+def test_accepting_a_scan_trains_on_the_channel_that_was_classified(route, model, project, tmp_path):
+    rumble = band_pass(Clip(noise(seconds=SCENE.duration, rate=SCENE.rate, level=2), SCENE.rate), 60, 200).samples
+    path = write(tmp_path / "pair.wav", np.column_stack([rumble, SCENE.samples]), SCENE.rate, subtype="FLOAT")
+    scans = list(scan(path, model))
+    assert [event.channel for event in scans[0].finds] == [1] * 4
+    if route == "proposals":
+        propose_finds(project, scans, [])
+    elif route == "csv":
+        import_paths(project, export_finds(scans, "csv", tmp_path / "events.csv").files)
+    else:
+        import_paths(project, path, labels=export_finds(scans, "raven", tmp_path / "tables").files)
+    accept_recording(project, 1)
+    tokens = project.contents.token_list()
+    assert [(token.label, token.channel) for token in tokens] == [(label, 1) for label in LABELS]
+    assert [model.classify(token.clip()).best for token in tokens] == LABELS
+
+
 def test_a_new_model_is_swapped_in_without_a_gap(model):
     renamed = dataclasses.replace(model, classes=("a", "b", "c"))
     events = live_events(model, SCENE, at_6_4_seconds=lambda live: setattr(live, "model", renamed))
@@ -78,7 +98,7 @@ def test_a_new_model_is_swapped_in_without_a_gap(model):
 
 
 def test_what_earmark_plays_is_never_named(model):
-    events = live_events(model, SCENE, at_6_4_seconds=Live.sounding)
+    events = live_events(model, SCENE, at_6_4_seconds=Live.note_own_playback)
     assert [event.prediction.label for event in events] == ["door", "", "tool", "door"]
 
 
@@ -92,20 +112,25 @@ def test_steady_sounds_are_noticed_and_classified_in_windows(tmp_path):
     events = Listener(16_000, 1, model, continuous=True).push(
         np.r_[steady("hiss", 20, 4), steady("rumble", 21, 3.5)][:, None], True
     )
-    assert model.listening.steady and [e.prediction.best for e in events] == ["hiss", "hiss", "rumble", "rumble"]
+    assert model.stream_settings.steady and [e.prediction.best for e in events] == [
+        "hiss",
+        "hiss",
+        "rumble",
+        "rumble",
+    ]
 
 
 def test_at_the_limit_only_the_oldest_unreviewed_audio_goes(model, project):
     log = EventLog(project)
     live_events(model, SCENE, log=log)
-    log.review(1, log.events.latest()[1], "gate")
+    log.review(1, "gate")
     log.most_bytes = 300_000
     live_events(model, SCENE, log=log)
-    assert len(log.events.latest()) == 8 and log.audio_path(8).exists()
+    assert len(log.latest()) == 8 and log.audio_path(8).exists()
     assert sum(path.stat().st_size for path in (project.folder / "events").iterdir()) <= 300_000
     assert project.contents.token_list()[0].clip().duration > 0.5 and ",gate" in log.as_csv()
     with pytest.raises(EarmarkError, match="disk limit"):
-        log.review(2, log.events.latest()[2], "")
+        log.review(2, "")
 
 
 def test_live_goes_on_when_the_device_returns(card, model):
@@ -139,7 +164,7 @@ def test_an_interrupted_scan_resumes(model, tmp_path, monkeypatch):
     assert next(scan(paths[:1], model, journal=FeatureCache(tmp_path / "journal"))).finds[3].label == "door"
 
 
-def test_the_scan_command(cli, model, tmp_path):
+def test_the_scan_command(cli, model, project, tmp_path):
     save_model(model, tmp_path / "model")
     scene = write(tmp_path / "in/scene.wav", SCENE.samples, SCENE.rate)
     (tmp_path / "in/bad.wav").write_text("no")
@@ -151,16 +176,15 @@ def test_the_scan_command(cli, model, tmp_path):
     assert [row["label"] for row in csv.DictReader(io.StringIO(named.out))] == LABELS
     assert (
         bare.code == 0
-        and bare.out.startswith("file,start,end,label,best,confidence\n")
-        and bare.out.count(",,,\n") == 4
+        and bare.out.startswith("file,start,end,label,best,confidence,channel\n")
+        and bare.out.count(",,,,") == 4
     )
     assert cli("scan", scene, "--model", tmp_path / "model", "--format", "raven", "-o", tmp_path / "out").code == 0
     assert (tmp_path / "out/scene.Table.1.selections.txt").read_text().count("door") == 2
     outcome = cli("scan", scene, "--model", tmp_path / "model", "--score", "-o", scene.with_suffix(".csv"))
-    assert (
-        "Against 4 labelled" in outcome.err
-        and load_source(scene.with_suffix(".csv")).tokens[0].status == "proposed"
-    )
+    assert "Against 4 labelled" in outcome.err
+    report = import_paths(project, scene.with_suffix(".csv"))
+    assert (len(report.proposals), report.tokens) == (4, [])
     assert "one of the inputs" in cli("scan", scene, "-o", scene, "--overwrite").err and not list(
         tmp_path.glob(".*")
     )
