@@ -48,6 +48,7 @@ KEYS = [
     KeyHelp("P", "Pin this token, to overlay it on others"),
     KeyHelp("Vocoder page"),
     KeyHelp("V, or 1, 2, 3", "Switch between original, LPC and LPC/VQ, even in mid-play"),
+    KeyHelp("L", "Loop"),
     KeyHelp("Train page"),
     KeyHelp("Ctrl+T", "Train"),
     KeyHelp("Live page"),

@@ -84,7 +84,7 @@ def _entry_table() -> Table[Entry]:
         Column("Band Hz", _band_text, width=120, numeric=True),
         Column("File", lambda entry: entry.file, width=180),
     ]
-    table: Table[Entry] = Table("Preview", columns, empty="This file holds no events.")
+    table: Table[Entry] = Table("Preview", columns, empty="This file holds no labels.")
     table.setMinimumSize(680, 300)
     return table
 
@@ -102,7 +102,7 @@ def _band_text(entry: Entry) -> str:
 def _summary(labels: Labels) -> str:
     """Return a line that counts the file's events and names its classes."""
     names = sorted({entry.label for entry in labels.entries if entry.label})
-    event_count = counted(len(labels.entries), "event")
+    row_count = counted(len(labels.entries), "row")
     class_count = counted(len(names), "class", "classes")
-    summary = f"{event_count}, {class_count}: {listed(names)}"
+    summary = f"{row_count}, {class_count}: {listed(names)}"
     return summary[:_MAX_SUMMARY_CHARACTERS]

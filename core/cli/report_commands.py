@@ -56,7 +56,10 @@ def compare(
     output: ReportFolder = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Rank every method on one split, with McNemar's test against the best."""
+    """Rank every method on one split.
+
+    McNemar's test says whether each differs from the best.
+    """
     from ..evaluation.compare import compare_methods
     from ..evaluation.reports.of_runs import comparison_report
 

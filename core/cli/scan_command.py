@@ -31,8 +31,9 @@ def scan(
     score: Annotated[bool, Option("--score", help="Compare with the label files beside the audio.")] = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find sounds; writes CSV: file,start,end,label,best,confidence,channel.
+    """Find the sounds in recordings, and name them with a model.
 
+    It writes CSV: file,start,end,label,best,confidence,channel.
     --set takes the detector's sensitivity, low, high, shortest, longest and gap.
     """
     if continuous and not model:

@@ -48,6 +48,8 @@ def vocode(
     changes_codebook_settings = any(name != "excitation" for name in changes)
     if codebook and (codebook_from or changes_codebook_settings):
         raise UsageError("a saved --codebook brings its own settings")
+    if decoding and (bit_stream or "excitation" in changes):
+        raise UsageError("--bit-stream and --set excitation need a sound as the input, not a bit stream")
     distinct_outputs = {path.absolute() for path in outputs}
     if len(distinct_outputs) < len(outputs):
         raise UsageError("each output needs a name of its own")

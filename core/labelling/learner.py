@@ -3,7 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -73,6 +73,7 @@ class Learner:
         if len(large_enough) < _LEAST_CLASSES:
             return None
         method = self.method(tokens)
+        augment = will_augment(method, None)
         # Copies mixed with the background would all change whenever more background was marked.
         training_set = make_training_set(
             method.front_end,
@@ -80,10 +81,10 @@ class Learner:
             cache,
             problems=[],
             progress=progress.part(0, 0.8),
-            augment=will_augment(method, None),
+            augment=augment,
             mix_background=False,
         )
         classifier = self._trainer.fit(training_set.examples, progress.part(0.8, 1))
         scores = self._trainer.held_out_scores(training_set.own_examples, progress.quiet())
         model = with_confidence(assemble_model(method, training_set, classifier), training_set, scores)
-        return RunningModel(model, training_set, scores)
+        return RunningModel(replace(model, augmented=augment), training_set, scores)

@@ -60,5 +60,6 @@ def refit(project: Project, old: Model, progress: Progress = SILENT) -> Model:
 
     The new model cuts the stream as the old one does, so that it can take over without a gap.
     """
-    new = train(project.contents.token_list(), old.method, project.cache, skip_bad=True, progress=progress)
+    tokens = project.contents.token_list()
+    new = train(tokens, old.method, project.cache, augment=old.augmented, skip_bad=True, progress=progress)
     return keep_operator_choices(replace(new, stream_settings=old.stream_settings), old)

@@ -68,6 +68,8 @@ class Model:
     held_out: HeldOut = field(default_factory=HeldOut)
     stream_settings: StreamSettings = field(default_factory=StreamSettings)
     tokens: int = 0
+    augmented: bool = False
+    """Whether it was also trained on varied copies of its tokens."""
     synthetic: bool = False
     """Whether any training token was synthetic."""
     optimistic: bool = False

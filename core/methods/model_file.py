@@ -37,6 +37,7 @@ class _Header(Settings):
     operator_threshold: float | None
     class_thresholds: dict[str, float]
     tokens: int
+    augmented: bool
     synthetic: bool
     optimistic: bool
 
@@ -56,6 +57,7 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
         operator_threshold=model.operator_threshold,
         class_thresholds=dict(model.class_thresholds),
         tokens=model.tokens,
+        augmented=model.augmented,
         synthetic=model.synthetic,
         optimistic=model.optimistic,
     )
@@ -106,6 +108,7 @@ def load_model(path: Path | str) -> Model:
 def _upgraded_from_format_1(fields: dict[str, Any], held_out: HeldOut) -> dict[str, Any]:
     """Format 1 had front ends of revision 1, and did not say who had chosen its threshold."""
     upgraded = dict(fields, front_end_revision=1)
+    upgraded["augmented"] = fields["method"] == "modulation"
     upgraded["stream_settings"] = upgraded.pop("listening")
     threshold = upgraded.pop("threshold")
     # The window's slider set whole thousandths. Training gave such a value only at its two bounds.
@@ -142,6 +145,7 @@ def _restore(header: _Header, method: Method, arrays: dict[str, np.ndarray], hel
         held_out=held_out,
         stream_settings=header.stream_settings,
         tokens=header.tokens,
+        augmented=header.augmented,
         synthetic=header.synthetic,
         optimistic=header.optimistic,
     )

@@ -87,7 +87,8 @@ def train(
 
     model = with_confidence(assemble_model(method, training_set, classifier), training_set, scores)
     stream_settings = learn_stream_settings(labelled, data.cache)
-    return replace(model, stream_settings=stream_settings, problems=tuple(dict.fromkeys(problems)))
+    distinct_problems = tuple(dict.fromkeys(problems))
+    return replace(model, stream_settings=stream_settings, augmented=augment, problems=distinct_problems)
 
 
 def assemble_model(method: Method, training_set: TrainingSet, classifier: Classifier) -> Model:

@@ -1,8 +1,9 @@
 import numpy as np
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.project.models import saved_models
+from PySide6.QtWidgets import QDialog
 from support.scenes import demo_scene
-from support.sounds import write
+from support.sounds import pings, write
 
 
 def in_turn(labels, first):
@@ -49,6 +50,17 @@ def test_from_three_takes_to_live_names_and_a_correction(card, operator):
     operator.press("Ctrl+Z", settle=False)
     operator.until(lambda: pane.live.listener.finder.model is not corrected)
     operator.click("Stop")
+
+
+def test_a_scans_guesses_can_be_accepted_by_confidence_before_anything_is_labelled(operator, tmp_path):
+    write(tmp_path / "night.wav", pings([2, 6], 20))
+    rows = ["file,start,end,label,best,confidence", "night.wav,2,3,owl,owl,0.99", "night.wav,6,7,owl,owl,0.4"]
+    (tmp_path / "scan.csv").write_text("\n".join(rows))
+    operator.answer(QDialog.accept)
+    operator.drop(tmp_path / "scan.csv")
+    operator.answer(QDialog.accept)
+    operator.click("Accept confident…")
+    assert [(token.start, token.label, token.origin) for token in operator.tokens] == [(2, "owl", "unheard")]
 
 
 def test_a_scan_becomes_proposals(labelled, tmp_path):

@@ -98,7 +98,8 @@ def _new_network(settings: MlpSettings) -> Any:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.neural_network import MLPClassifier
 
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)  # the epochs are meant to run out
+    # The epochs are meant to run out. A temporary filter would not be safe with several threads.
+    warnings.filterwarnings("ignore", category=ConvergenceWarning, module=r"sklearn\.neural_network")
     return MLPClassifier(
         (settings.hidden,),
         alpha=settings.penalty,

@@ -185,11 +185,11 @@ class Browser(Pane):
         self.count.setText(self._count_text())
 
     def _count_text(self) -> str:
-        """Return a summary such as "20 of 300 tokens · 4 selected"."""
+        """Return a summary such as "20 of 300 sounds · 4 selected"."""
         listed = len(self.listing.positions)
         total = len(self.state.contents.sounds)
         selected = len(self.state.selection)
-        words = counted(total, "token")
+        words = counted(total, "sound")
         if listed != total:
             words = f"{listed:,} of {words}"
         if selected > 1:

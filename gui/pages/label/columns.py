@@ -130,7 +130,7 @@ def token_columns(state: State, measurer: Measurer) -> list[TokenColumn]:
             lambda token: token.group,
             lambda token: token.group,
             width=100,
-            tip="Tokens of a group stay on one side of a split",
+            tip="A model is never tested on one token of a group after training on another",
         ),
         column("Time of day", _time_of_day_text, _time_of_day_text, width=150),
         column("Band Hz", _band_text, lambda token: token.low or 0, width=110, numeric=True),

@@ -20,7 +20,7 @@ Order = Callable[[list[Token], Progress], list[Token]]
 """It is called off the GUI thread."""
 
 FILTERS: dict[str, Test] = {
-    "All tokens": lambda token, contents: True,
+    "All sounds": lambda token, contents: True,
     "Unlabelled": lambda token, contents: not token.is_decided,
     "Labelled": lambda token, contents: bool(token.label),
     "Proposed spans": lambda token, contents: contents.is_proposed_span(token.id),
@@ -101,7 +101,7 @@ class Listing(QObject):
         self.ids: list[int] = []
         self.positions: dict[int, int] = {}
         """Each listed id's index in `ids`."""
-        self._test: Test = FILTERS["All tokens"]
+        self._test: Test = FILTERS["All sounds"]
         self._words: list[str] = []
         self._order: Order = by_time
         self._order_is_slow = False

@@ -160,7 +160,7 @@ class LabelPage(Page):
         add_action(menu, "Clear the label", actions.clear_label, "0")
         add_action(menu, "Mark as background", actions.background, "B")
         add_action(menu, "Accept the proposal", self._confirm, "Return or Enter")
-        add_action(menu, "Accept every proposal in this recording", actions.accept_recording, "A")
+        add_action(menu, "Accept what was found in this recording", actions.accept_recording, "A")
         add_action(menu, "Accept all above a confidence…", self.running.accept_confident, "Shift+A")
         add_action(menu, "Order by most useful next", lambda: self.browser.rank_by(most_useful), "U")
         add_action(menu, "Order by likeness to this one", lambda: self.browser.rank_by(most_like), "K")

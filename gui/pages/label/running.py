@@ -24,7 +24,7 @@ class RunningAccuracy(Pane):
         )
         self.setLayout(column(self.accuracy, self.advice, self._accept_button, margin=8, spacing=4))
         self.follow(self._show_running_model, state.learning.model_changed)
-        self.follow(self._enable_button, state.learning.guesses_changed)
+        self.follow(self._enable_button, state.learning.guesses_changed, state.contents_changed)
 
     def _show_running_model(self) -> None:
         running_model = self.state.learning.running_model
@@ -35,7 +35,9 @@ class RunningAccuracy(Pane):
             self.advice.setText("Label two tokens of each of two classes, and Earmark proposes the rest.")
 
     def _enable_button(self) -> None:
-        reason = "" if self.state.learning.guesses else "No unlabelled token has a proposal"
+        proposals = self.state.contents.proposals.values()
+        has_confidence = self.state.learning.guesses or any(each.event.prediction for each in proposals)
+        reason = "" if has_confidence else "No model has proposed a class yet"
         disable_because(self._accept_button, reason)
 
     def accept_confident(self) -> None:

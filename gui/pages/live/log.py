@@ -166,10 +166,12 @@ class LogPane(Pane):
         self._show_entries(entries)
 
     def _review_by_key(self, key: str) -> None:
-        """Review the event as the class that has this key, if one has."""
+        """Review the event as the class that has this key."""
         for sound_class in self.state.contents.class_list():
             if sound_class.key == key:
                 self.review(sound_class.name)
+                return
+        self.state.tell(f"No class has the key {key}.")
 
     def _confirm(self) -> None:
         """Review the event as the class that the model scored highest."""

@@ -85,10 +85,10 @@ class ScanPane(Pane):
             Column("Sure", lambda row: f"{row.event.confidence or 0:.0%}", width=52, numeric=True),
         ]
         self.table: Table[_Row] = Table(
-            "Finds", columns, empty="Choose what to scan. A scan that was interrupted goes on where it stopped."
+            "Events", columns, empty="Choose what to scan. A scan that was interrupted goes on where it stopped."
         )
         self._review_button = button(
-            "Review as proposals", "Link the recordings, and go through the finds on the Label page", self._review
+            "Review as proposals", "Link the recordings, and go through the events on the Label page", self._review
         )
         self._export_button = self._make_export_button()
         self._lay_out()
@@ -100,7 +100,7 @@ class ScanPane(Pane):
         add_action(menu, "CSV…", lambda: self._export("csv"))
         add_action(menu, "Raven tables…", lambda: self._export("raven"))
         add_action(menu, "Audacity labels…", lambda: self._export("audacity"))
-        return Tool("export", "Export the finds").with_text("Export").with_menu(menu)
+        return Tool("export", "Export the events").with_text("Export").with_menu(menu)
 
     def _lay_out(self) -> None:
         toolbar = row(

@@ -4,6 +4,7 @@ import pytest
 from earmark.core.labelling.ordering import most_useful_first
 from earmark.core.labelling.refit_loop import RefitLoop
 from earmark.core.labelling.refitting import keep_operator_choices, refit, with_sensitivity
+from earmark.core.methods.model_file import load_model
 from earmark.core.methods.training import train
 from earmark.core.project import edits
 from earmark.core.project.importing import import_paths
@@ -77,6 +78,13 @@ def test_a_refit_keeps_the_operators_thresholds_and_sensitivity(half_done, adjus
 def test_a_threshold_that_the_operator_never_set_is_fitted_again(half_done, adjusted):
     new = refit(half_done, replace(adjusted, operator_threshold=None))
     assert new.threshold == new.fitted_threshold != adjusted.fitted_threshold
+
+
+@pytest.mark.parametrize(("method", "augment"), [("modulation", False), ("statistics", True)])
+def test_a_refit_trains_as_the_saved_model_was_trained(half_done, method, augment, tmp_path):
+    train(half_done.contents.token_list(), method, augment=augment).save(tmp_path / "old")
+    refit(half_done, load_model(tmp_path / "old")).save(tmp_path / "new")
+    assert (tmp_path / "new").read_bytes() == (tmp_path / "old").read_bytes()
 
 
 def test_choices_do_not_pass_to_another_method_or_to_other_classes(adjusted, demo_tokens):

@@ -123,6 +123,7 @@ def test_the_vocode_command(cli, demo, tmp_path, monkeypatch):
     assert (tmp_path / "back.wav").read_bytes() == (tmp_path / "vq.wav").read_bytes()
     assert soundfile.info("vq.wav").frames == soundfile.info("in.wav").frames
     assert "another codebook" in cli("vocode", "a.emvq", "x.wav", "--codebook-from", demo, "--set", "bits=3").err
+    assert "need a sound" in cli("vocode", "a.emvq", "x.wav", "--codebook", "7", "--bit-stream", "b.emvq").err
     assert "one of the inputs" in cli("vocode", "in.wav", "in.wav", "--overwrite").err
 
 
