@@ -11,7 +11,7 @@ from .commands import Commands
 from .keys import show_keys
 from .state import State
 from .theme import theme
-from .widgets.controls import add_action, menu_text, offer
+from .widgets.controls import add_action, fill_menu, menu_text
 from .widgets.plot import Plot
 
 _EXPORTS: dict[Format, str] = {
@@ -104,7 +104,7 @@ def _fill_theme_menu(menu: QMenu, state: State) -> None:
 
     def list_themes() -> None:
         chosen = str(state.preferences.value("theme", "System"))
-        offer(menu, _THEMES, chosen, choose_theme)
+        fill_menu(menu, _THEMES, chosen, choose_theme)
 
     menu.aboutToShow.connect(list_themes)
 
@@ -119,7 +119,7 @@ def _fill_output_menu(menu: QMenu, state: State) -> None:
 
     def show_devices(names: list[str]) -> None:
         chosen = str(state.preferences.value("output", "")) or _DEFAULT_OUTPUT
-        offer(menu, [_DEFAULT_OUTPUT, *names], chosen, choose_device)
+        fill_menu(menu, [_DEFAULT_OUTPUT, *names], chosen, choose_device)
 
     def look_for_devices() -> None:
         state.playback.device_lane.run(lambda _: _output_names(), show_devices, replace=False)

@@ -115,7 +115,7 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T], progress: Progress 
             pool.shutdown(cancel_futures=True)
 
 
-def ahead(items: Iterator[T], depth: int = 8) -> Iterator[T]:
+def prefetched(items: Iterator[T], depth: int = 8) -> Iterator[T]:
     """Yield the iterator's items, while another thread prefetches up to `depth` of them."""
     end: Any = object()
     with ThreadPoolExecutor(1, thread_name_prefix=_THREAD_NAME) as pool:

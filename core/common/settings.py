@@ -36,6 +36,8 @@ class Settings(BaseModel):
         if fault["type"] == "extra_forbidden":
             known = ", ".join(cls.model_fields)
             return f"there is no setting '{name}'; the settings are: {known}"
+        if fault["type"] == "missing":
+            return f"{name} is missing"
         cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
         if not name:  # the fault lies in a combination of fields
             return cause

@@ -42,19 +42,19 @@ class FeatureCache:
         """Return the array for `key` if it is in memory, or else None. This never reads the disk."""
         return self._memory.get(key)
 
-    def fetch(self, key: str, compute: Callable[[], np.ndarray], lasting: bool = True) -> np.ndarray:
+    def fetch(self, key: str, compute: Callable[[], np.ndarray], on_disk: bool = True) -> np.ndarray:
         """Return the read-only array for `key`, calling `compute` to make it if it is not cached.
 
-        If `lasting` is false, the array is kept in memory only.
+        If `on_disk` is false, the array is kept in memory only.
         """
         features = self._memory.get(key)
         if features is not None:
             return features
-        if lasting:
+        if on_disk:
             features = self._load(key)
         if features is None:
             features = compute()
-            if lasting:
+            if on_disk:
                 self._store(key, features)
         self._memory.put(key, features)
         return features

@@ -20,8 +20,8 @@ def detect_in_recording(
     """Return the events of a whole recording."""
     meter = ActivityMeter(recording.rate, settings.low, settings.high)
     key = _activity_key(recording, settings)
-    measured = cache.fetch(key, lambda: _measure_activity(recording, meter, progress), lasting=False)
-    contrast, level = measured.copy()  # cached arrays are read-only, for which numba would compile again
+    measured = cache.fetch(key, lambda: _measure_activity(recording, meter, progress), on_disk=False)
+    contrast, level = measured.copy()  # numba would compile a second version for a read-only array
     events = Segmenter(settings, meter.frame_seconds).push(Activity(contrast, level), last=True)
     return cut_off_at(events, recording.duration)
 

@@ -67,7 +67,7 @@ def make_split(tokens: Sequence[Token], name: SplitName | None = None, seed: int
     else:
         _, class_numbers = np.unique([token.label for token in tokens], return_inverse=True)
         part_count = 2 if name == "holdout" else FOLDS
-        parts = deal_groups(class_numbers, groups.numbers, part_count, seed)
+        parts = assign_groups_to_parts(class_numbers, groups.numbers, part_count, seed)
     folds = _leave_each_part_out(parts, testable)
     if not folds or len(np.unique(parts)) < 2:
         raise EarmarkError("no token can be held out for testing: label more sounds, one by one")
@@ -76,7 +76,7 @@ def make_split(tokens: Sequence[Token], name: SplitName | None = None, seed: int
     return Split(name, folds, groups.single_take)
 
 
-def deal_groups(labels: np.ndarray, groups: np.ndarray, parts: int, seed: int) -> np.ndarray:
+def assign_groups_to_parts(labels: np.ndarray, groups: np.ndarray, parts: int, seed: int) -> np.ndarray:
     """Return a part number for each token, keeping groups whole and spreading each class evenly over the parts.
 
     `labels` and `groups` give each token's class number and group number. There are fewer than `parts` parts if the

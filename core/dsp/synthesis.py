@@ -53,7 +53,10 @@ def synthesise(
 
 
 def reflection_coefficients(filters: np.ndarray) -> np.ndarray:
-    """Return k₁…k_M, shaped (frames, order), by the step-down recursion, which undoes Levinson's."""
+    """Return the reflection coefficients, shaped (frames, order), by the step-down recursion, which undoes Levinson's.
+
+    Each row of `filters` is 1, a₁, a₂ and so on.
+    """
     coefficients = filters[:, 1:]
     reflection = np.empty(coefficients.shape)
     for order in range(coefficients.shape[1], 0, -1):

@@ -11,7 +11,7 @@ from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
 from ..dataset.dataset import Tokens, as_dataset
 from ..dataset.groups import find_groups
-from ..dataset.splits import SplitName, deal_groups
+from ..dataset.splits import SplitName, assign_groups_to_parts
 from ..dataset.token import Token
 from ..methods.method import Method
 from ..methods.registry import METHODS, as_method, make_method
@@ -214,7 +214,7 @@ def _set_aside_a_third(tokens: Sequence[Token], seed: int) -> tuple[list[Token],
     if not labelled:
         raise EarmarkError("no token has a label")
     _, class_numbers = np.unique([token.label for token in labelled], return_inverse=True)
-    thirds = deal_groups(class_numbers, find_groups(labelled).numbers, parts=3, seed=seed)
+    thirds = assign_groups_to_parts(class_numbers, find_groups(labelled).numbers, parts=3, seed=seed)
     kept = [labelled[index] for index in np.flatnonzero(thirds != 0)]
     set_aside = [labelled[index] for index in np.flatnonzero(thirds == 0)]
     return kept, set_aside

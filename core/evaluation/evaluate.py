@@ -48,7 +48,7 @@ def evaluate(
     tokens : Dataset or list of Token
         They must have at least two classes.
     method : str or Method
-        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+        A name that `earmark-cli methods` lists, such as "hmm". The default is "modulation".
     split : {"folds", "groups", "holdout", "jackknife"}, optional
         How to hold tokens out: by their own folds, by five folds of whole groups, by one half, or group by group.
         The default is "folds" if every token has a fold, and otherwise "groups".

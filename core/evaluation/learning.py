@@ -14,7 +14,7 @@ _GOOD_RECALL = 0.95
 
 _CURVE_SHARES = [1 / 16, 1 / 8, 1 / 4, 1 / 2]  # of the labels
 _LEAST_TOKENS_OF_A_CLASS = 2
-_TOKENS_FOR_ONE_DRAW = 600  # with more labels than this, one random draw for each share is steady enough
+_ENOUGH_TOKENS_FOR_ONE_DRAW = 600  # with more labels than this, one random draw for each share is steady enough
 
 
 class ClassNeed(NamedTuple):
@@ -58,23 +58,24 @@ def advice(running_model: RunningModel) -> str:
 def learning_curve(running_model: RunningModel, progress: Progress = SILENT) -> list[tuple[int, float]]:
     """Return pairs of a number of labels and the held-out accuracy with that many, from random shares of each class."""
     model = running_model.model
-    token_count = len(running_model.training_set.tokens)
+    tokens_with_background = len(running_model.training_set.tokens)
     points = []
     for share in progress.each(_CURVE_SHARES):
-        if token_count * share < _LEAST_TOKENS_OF_A_CLASS * len(model.classes):
+        if tokens_with_background * share < _LEAST_TOKENS_OF_A_CLASS * len(model.classes):
             continue
-        draws = min(round(1 / share), _TOKENS_FOR_ONE_DRAW // token_count + 1)
-        outcomes = []
+        # One small share gives a noisy accuracy, so several draws are pooled unless the set is large.
+        draws = min(round(1 / share), _ENOUGH_TOKENS_FOR_ONE_DRAW // tokens_with_background + 1)
+        is_right = []
         for seed in range(draws):
-            outcomes += _outcomes_of_one_draw(running_model, share, seed, progress.quiet())
-        if outcomes:
-            points.append((round(model.tokens * share), float(np.mean(outcomes))))
+            is_right += _test_one_draw(running_model, share, seed, progress.quiet())
+        if is_right:
+            points.append((round(model.tokens * share), float(np.mean(is_right))))
     if running_model.accuracy is not None:
         points.append((model.tokens, running_model.accuracy))
     return points
 
 
-def _outcomes_of_one_draw(running_model: RunningModel, share: float, seed: int, progress: Progress) -> list[bool]:
+def _test_one_draw(running_model: RunningModel, share: float, seed: int, progress: Progress) -> list[bool]:
     """Train on a random share of each class. Return, for each testable token drawn, whether it is right when held out."""
     labels = running_model.training_set.labels
     random = np.random.default_rng(seed)

@@ -32,7 +32,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     rate : int
         The sample rate of the sounds, in Hz. It must be given.
     method : str
-        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+        A name that `earmark-cli methods` lists, such as "hmm". The default is "modulation".
     settings : mapping, optional
         The method's settings, such as `{"states": 3}`.
 

@@ -94,7 +94,7 @@ def make_method(name: str = DEFAULT_METHOD, settings: Mapping[str, Any] | None =
     Parameters
     ----------
     name : str
-        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+        A name that `earmark-cli methods` lists, such as "hmm". The default is "modulation".
     settings : mapping, optional
         Values, or their text, for the settings that `earmark-cli methods NAME` lists. A setting named `preset`
         stands for several others.

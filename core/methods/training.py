@@ -35,7 +35,7 @@ def train(
     tokens : Dataset or list of Token
         They must have at least two classes.
     method : str or Method
-        One of modulation (the default), hmm, vq, lvq, mlp, dtw and statistics.
+        A name that `earmark-cli methods` lists, such as "hmm". The default is "modulation".
     cache : FeatureCache, optional
         Where features are kept. By default, a dataset's own cache.
     augment : bool, optional

@@ -37,28 +37,29 @@ class Journal:
             status = recording.path.stat()
         key = f"events {str(recording.path.absolute())!a} {status.st_size} {status.st_mtime_ns} {self._scan_key}"
         rows = self._cache.fetch(
-            key, lambda: np.array([self._row(event) for event in find()]).reshape(-1, _COLUMNS)
+            key, lambda: np.array([self._row_of_event(event) for event in find()]).reshape(-1, _COLUMNS)
         )
         if recording.duration > _FLUSH_SECONDS:
             self.flush()
-        return [self._event(row) for row in rows.tolist()]
+        return [self._event_of_row(row) for row in rows.tolist()]
 
     def flush(self) -> None:
         self._cache.flush()
 
-    def _row(self, event: Event) -> list[float]:
+    def _row_of_event(self, event: Event) -> list[float]:
+        """Return an event as plain numbers, which the cache can store."""
         if self._model is None:
             return [event.start, event.end, 0, 0, 0]
-        best = self._model.classes.index(event.best)
-        return [event.start, event.end, event.channel or 0, best, event.confidence or 0]
+        class_index = self._model.classes.index(event.best)
+        return [event.start, event.end, event.channel or 0, class_index, event.confidence or 0]
 
-    def _event(self, row: list[float]) -> Event:
-        start, end, channel, best, confidence = row
+    def _event_of_row(self, row: list[float]) -> Event:
+        start, end, channel, class_index, confidence = row
         if self._model is None:
             return Event(start, end)
-        if not 0 <= best < len(self._model.classes):
+        if not 0 <= class_index < len(self._model.classes):
             raise EarmarkError("the record of an earlier scan is damaged")
-        prediction = self._model.prediction_of(self._model.classes[int(best)], confidence)
+        prediction = self._model.prediction_of(self._model.classes[int(class_index)], confidence)
         return Event(start, end, channel=int(channel)).with_prediction(prediction)
 
 

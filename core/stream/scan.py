@@ -11,7 +11,7 @@ import numpy as np
 
 from ..common.errors import Cancelled, EarmarkError, UsageError, naming
 from ..common.files import as_paths, readable
-from ..common.parallel import ahead, cores, parallel_map
+from ..common.parallel import cores, parallel_map, prefetched
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
@@ -144,7 +144,7 @@ class _Scanner:
         listener = Listener(recording.rate, recording.channels, self._model, self._settings, self._continuous)
         blocks = _blocks_of(recording, listener)
         if len(self._sizes) < cores():
-            blocks = ahead(blocks)  # a spare core decodes and resamples
+            blocks = prefetched(blocks)  # a spare core decodes and resamples
         events = []
         for block in blocks:
             if self._is_over:

@@ -139,7 +139,7 @@ def _autocorrelations(
 
     def fetch(token: Token) -> np.ndarray:
         key = f"vocoder {token.audio_key} {front_end}"
-        return cache.fetch(key, lambda: analyse(token), lasting=False)
+        return cache.fetch(key, lambda: analyse(token), on_disk=False)
 
     autocorrelations = [array for _, array in map_skipping(fetch, tokens, problems, progress)]
     if not autocorrelations:

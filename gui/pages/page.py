@@ -44,15 +44,15 @@ class Pane(QWidget):
         for update in updates:
             update()
 
-    def set_faces(self, empty: QWidget, full: QWidget) -> None:
-        """Give the pane two alternative contents: `empty` for when there is nothing to work on, and `full`."""
-        self._faces = QStackedLayout(self)
-        self._faces.addWidget(empty)
-        self._faces.addWidget(full)
+    def set_notice_and_body(self, notice: QWidget, body: QWidget) -> None:
+        """Give the pane two alternative contents: a `notice` for when there is nothing to work on, and its `body`."""
+        self._alternatives = QStackedLayout(self)
+        self._alternatives.addWidget(notice)
+        self._alternatives.addWidget(body)
 
-    def show_full(self, full: bool) -> None:
-        """Show the `full` widget that was given to `set_faces` if the argument is true, or else the `empty` one."""
-        self._faces.setCurrentIndex(1 if full else 0)
+    def show_body(self, has_work: bool) -> None:
+        """Show the body if there is something to work on, and otherwise the notice."""
+        self._alternatives.setCurrentIndex(1 if has_work else 0)
 
 
 class Page(Pane):

@@ -222,13 +222,13 @@ def add_action(menu: QMenu, words: str, slot: Slot, keys: str = "") -> QAction:
     return action
 
 
-def offer(menu: QMenu, names: Iterable[str], chosen: str, choose: Callable[[str], object]) -> None:
-    """Replace a menu's items with `names`, and tick `chosen`. Picking an item calls `choose` with its name."""
+def fill_menu(menu: QMenu, names: Iterable[str], ticked: str, on_pick: Callable[[str], object]) -> None:
+    """Replace a menu's items with `names`, and tick one. Picking an item calls `on_pick` with its name."""
     menu.clear()
     for name in names:
-        action = add_action(menu, menu_text(name), partial(choose, name))
+        action = add_action(menu, menu_text(name), partial(on_pick, name))
         action.setCheckable(True)
-        action.setChecked(name == chosen)
+        action.setChecked(name == ticked)
 
 
 def menu_text(words: str) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from ...core.project import edits
 from ..state import State
-from .controls import Tool, offer, shortcut
+from .controls import Tool, fill_menu, shortcut
 
 
 def relabel_tool(state: State, pane: QWidget) -> Tool:
@@ -25,7 +25,7 @@ def relabel_tool(state: State, pane: QWidget) -> Tool:
     def list_classes() -> None:
         names = [sound_class.name for sound_class in state.contents.class_list()]
         current_label = state.token.label if state.token else ""
-        offer(menu, names, current_label, label_selection)
+        fill_menu(menu, names, current_label, label_selection)
 
     for digit in "123456789":
         shortcut(pane, digit, partial(label_by_key, digit))

@@ -11,7 +11,7 @@ from ...common.errors import EarmarkError
 from ...common.parallel import parallel_map
 from ...common.progress import SILENT, Progress
 from ...common.settings import Settings
-from ...dataset.splits import deal_groups
+from ...dataset.splits import assign_groups_to_parts
 from ..front_ends.base import FeatureKind, FrontEnd
 
 _BATCH = 128  # sounds scored at a time
@@ -74,7 +74,7 @@ class Classifier(ABC):
     @classmethod
     @abstractmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], settings: Any, classes: int) -> Self:
-        """Undo `arrays`. They come from a file, so check their shapes with `require_shape`."""
+        """Undo `arrays`. They come from a file, so check their shapes, and the range of any indices."""
 
     @classmethod
     def trainer(cls, settings: Any) -> "Trainer":
@@ -125,7 +125,7 @@ class Trainer:
         The result is shaped (wanted, classes). A row is NaN if no such classifier could be fitted.
         """
         examples = self._examples
-        parts = deal_groups(examples.labels, examples.groups, _HELD_OUT_PARTS, seed=0)
+        parts = assign_groups_to_parts(examples.labels, examples.groups, _HELD_OUT_PARTS, seed=0)
         scores = np.full((len(wanted), len(examples.classes)), np.nan)
 
         def score_part(part: int) -> None:

@@ -84,7 +84,10 @@ class TextColumns(NamedTuple):
 
 
 def is_header(keys: set[str], label_name: str = "") -> bool:
-    """Return whether a row's column keys name either a time span, or a file and a label."""
+    """Return whether a row names the columns of either a time span, or a file and a label.
+
+    `keys` are the row's cells after `column_key`. `label_name` is another heading to accept for the label.
+    """
     if keys & _START_KEYS and keys & _END_OR_DURATION_KEYS:
         return True
     label_keys = _LABEL_KEYS | {column_key(label_name or "label")}

@@ -117,6 +117,7 @@ def require_closed_quotes(lines: Iterable[Line], separator: str, note_column: in
             if "\n" not in cell:
                 continue
             first, *further = cell.split("\n")
+            # A swallowed row has at least as many separators as come before this column.
             holds_rows = any(text.count(separator) >= max(column, 1) for text in further)
             if column != note_column or holds_rows:
                 shown = first[:QUOTED_CHARACTERS]

@@ -132,15 +132,15 @@ class _Gatherer:
                 fallback = shown.path
         self.add_label_files(label_files, fallback)
 
-    def add_label_files(self, label_files: Sequence[Path], fallback: Path | None = None) -> None:
-        """Add label files. One that is named after no audio file describes `fallback`, if that is given."""
+    def add_label_files(self, label_files: Sequence[Path], fallback_audio: Path | None = None) -> None:
+        """Add label files. If no audio file has a matching name, a file's labels go to `fallback_audio`."""
         index = AudioIndex.of_files(self._audio_paths())
         for label_file in label_files:
             with self._reporting_errors(label_file):
-                audio = self._audio_named_like(label_file, index)
-                if not audio and fallback is not None:
-                    audio = [fallback]
-                self._add_label_file(label_file, audio, index)
+                audio_paths = self._audio_named_like(label_file, index)
+                if not audio_paths and fallback_audio is not None:
+                    audio_paths = [fallback_audio]
+                self._add_label_file(label_file, audio_paths, index)
 
     def add_label_files_beside_audio(self) -> None:
         """Add the label files that lie beside the audio files found so far and are named after them."""

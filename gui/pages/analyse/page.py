@@ -108,7 +108,7 @@ class AnalysePage(Page):
             self.tabs.addTab(view, title)
         KeepKeys(self.tabs.tabBar(), "Left", "Right")
 
-        self.set_faces(empty=self._make_empty_notice(), full=self._make_body())
+        self.set_notice_and_body(self._make_empty_notice(), self._make_body())
         self._bind_keys()
         state.playback.moved.connect(self._move_playhead)
         state.selection_changed.connect(self._reset_cursor)
@@ -215,7 +215,7 @@ class AnalysePage(Page):
     def _analyse(self) -> None:
         """Analyse the current token in a job, and then show the result."""
         token = self.state.token
-        self.show_full(token is not None)
+        self.show_body(token is not None)
         if token is None:
             return
         # The job runs on another thread, so all that it needs from the page is read here.

@@ -12,7 +12,7 @@ from ....core.project import class_edits
 from ....core.project.contents import SoundClass
 from ... import dialogs
 from ...state import State
-from ...widgets.controls import Tool, add_action, column, menu_text, offer, row, text
+from ...widgets.controls import Tool, add_action, column, fill_menu, menu_text, row, text
 from ...widgets.table import Cell, Column, Table
 from ..page import Pane
 
@@ -99,8 +99,8 @@ class ClassPane(Pane):
         menu.addSeparator()
         add_action(menu, "&Rename…", lambda: self._ask_for_name(name))
         add_action(menu, "Re&colour…", lambda: self._ask_for_colour(chosen))
-        offer(menu.addMenu("&Key"), CLASS_KEYS, chosen=chosen.key, choose=partial(self._set_key, name))
-        offer(menu.addMenu("&Merge into"), other_names, chosen="", choose=partial(self._rename, name))
+        fill_menu(menu.addMenu("&Key"), CLASS_KEYS, ticked=chosen.key, on_pick=partial(self._set_key, name))
+        fill_menu(menu.addMenu("&Merge into"), other_names, ticked="", on_pick=partial(self._rename, name))
         add_action(menu, "&Delete, keeping its tokens", lambda: self._delete(name))
 
     def _add(self) -> None:

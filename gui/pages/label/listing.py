@@ -108,7 +108,7 @@ class Listing(QObject):
         self._select_first_when_ready = False
         self._sounds_listed_from = state.contents.sounds
         state.contents_changed.connect(self._rebuild_if_tokens_came_or_went)
-        state.project_changed.connect(lambda: self._show(_listed([])))
+        state.project_changed.connect(lambda: self._set_listed(_listed([])))
 
     @property
     def is_up_to_date(self) -> bool:
@@ -141,7 +141,7 @@ class Listing(QObject):
                 tokens = [token for token in tokens if word in _searchable_text(token)]
             return _listed([token.id for token in order(tokens, progress)])
 
-        self._lane.run(work, self._show, title="Sorting" if self._order_is_slow else "")
+        self._lane.run(work, self._set_listed, title="Sorting" if self._order_is_slow else "")
 
     def rerank_rest(self) -> None:
         """Put the tokens after the current one in order of usefulness, by the latest guesses."""
@@ -157,7 +157,7 @@ class Listing(QObject):
 
         def show_unless_moved_on(listed: _Listed) -> None:
             if self._state.token == current:
-                self._show(listed)
+                self._set_listed(listed)
 
         self._lane.run(work, show_unless_moved_on)
 
@@ -179,7 +179,7 @@ class Listing(QObject):
         if self._state.contents.sounds.keys() != self._sounds_listed_from.keys() or not self.ids:
             self.rebuild()
 
-    def _show(self, listed: _Listed) -> None:
+    def _set_listed(self, listed: _Listed) -> None:
         self.ids = listed.ids
         self.positions = listed.positions
         self.changed.emit()

@@ -56,7 +56,7 @@ class LabelPage(Page):
         self._viewer_or_recorder = QStackedWidget()
         self._viewer_or_recorder.addWidget(self._viewer_panel)
         self._viewer_or_recorder.addWidget(self.record)
-        self.set_faces(_no_sounds_notice(commands), self._arrange_panes())
+        self.set_notice_and_body(_no_sounds_notice(commands), self._arrange_panes())
         self.setFocusProxy(self.browser)
         self._bind_keys()
         self._connect_panes()
@@ -116,7 +116,7 @@ class LabelPage(Page):
         self._viewer_or_recorder.setCurrentWidget(self.record if input_is_open else self._viewer_panel)
         recordings = self.state.contents.recordings.values()
         has_recordings = any(recording.storage != "removed" for recording in recordings)
-        self.show_full(input_is_open or has_recordings)
+        self.show_body(input_is_open or has_recordings)
 
     def _open_recorder(self) -> None:
         self.state.page_wanted.emit(self.title)

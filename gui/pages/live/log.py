@@ -15,7 +15,7 @@ from ....core.project.event_log import EventLog, LogEntry
 from ... import dialogs
 from ...jobs import Lane
 from ...state import State
-from ...widgets.controls import Tool, button, column, offer, row, shortcut, squeezable, text
+from ...widgets.controls import Tool, button, column, fill_menu, row, shortcut, squeezable, text
 from ...widgets.settings_form import number_box
 from ...widgets.table import Cell, Column, Table
 from ...widgets.token_list import label_cell
@@ -181,7 +181,7 @@ class LogPane(Pane):
 
     def _fill_class_menu(self) -> None:
         names = [sound_class.name for sound_class in self.state.contents.class_list()]
-        offer(self._class_menu, names, chosen="", choose=self.review)
+        fill_menu(self._class_menu, names, ticked="", on_pick=self.review)
 
     def _check_for_changed_reviews(self) -> None:
         """Emit `reviewed` if a review has been made, relabelled or undone since the last check."""

@@ -29,7 +29,7 @@ class LivePage(Page):
 
         notice = self._make_empty_notice(commands)
         side = side_panel(text("Model", "heading"), self.controls, self.listen.side, None, width=240)
-        self.set_faces(notice, panel(row(side, (self.tabs, 1), spacing=0)))
+        self.set_notice_and_body(notice, panel(row(side, (self.tabs, 1), spacing=0)))
         self.setFocusProxy(self.listen)
         self.follow(self._update, state.current_model.changed)
 
@@ -49,7 +49,7 @@ class LivePage(Page):
             self.scan.play()
 
     def _update(self) -> None:
-        self.show_full(self.state.model is not None)
+        self.show_body(self.state.model is not None)
 
     def _update_side_panel(self) -> None:
         """Show the alert and direction controls only beside the Listen tab."""

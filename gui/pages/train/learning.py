@@ -70,14 +70,14 @@ class LearningPane(Pane):
             "Not learning yet",
             "Once two classes have two tokens each, the default method refits after every label.",
         )
-        self.set_faces(notice, panel(column(self.verdict, (body, 1), margin=8)))
+        self.set_notice_and_body(notice, panel(column(self.verdict, (body, 1), margin=8)))
 
     def _rival_cell(self, suspect: Suspect) -> Cell:
         return Cell(suspect.rival, self.state.colour(suspect.rival), tentative=True)
 
     def _update(self) -> None:
         running_model = self.state.learning.running_model
-        self.show_full(running_model is not None)
+        self.show_body(running_model is not None)
         if running_model is None:
             return
         self.needs.set_rows(class_needs(running_model))

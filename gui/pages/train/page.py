@@ -125,7 +125,7 @@ class TrainPage(Page):
         notice = empty_notice(
             "Nothing to train on yet", "Training needs labelled tokens of at least two classes.", add_sounds
         )
-        self.set_faces(notice, panel(row(side, (self.tabs, 1), spacing=0)))
+        self.set_notice_and_body(notice, panel(row(side, (self.tabs, 1), spacing=0)))
 
     def show_run(self, run: Run | None, test_tokens: list[Token] | None = None) -> None:
         """Show a run on the Results and Mistakes tabs. None empties them.
@@ -177,7 +177,7 @@ class TrainPage(Page):
         self.tabs.setCurrentWidget(self.results)
 
     def _update(self) -> None:
-        self.show_full(bool(self.state.contents.sounds))
+        self.show_body(bool(self.state.contents.sounds))
         disable_because(self.train_button, self._reason_not_to_train())
         disable_because(self.save_button, "" if self.state.model else "Train a model first")
 

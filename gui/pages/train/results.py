@@ -111,12 +111,12 @@ class ResultsPane(Pane):
             "Earmark tests the method on sounds that it has not seen, and then trains a model on all of them.",
             button("Train", "Train and evaluate", train),
         )
-        self.set_faces(notice, panel(column(headline, self.notes, (body, 1), margin=8)))
+        self.set_notice_and_body(notice, panel(column(headline, self.notes, (body, 1), margin=8)))
 
     def show_run(self, run: Run | None) -> None:
         """Show the figures of a run. None goes back to the empty notice."""
         self.run = run
-        self.show_full(run is not None)
+        self.show_body(run is not None)
         self.cell_tokens.set_rows([])
         self._cell_title.clear()
         if run is None:

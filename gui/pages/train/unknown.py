@@ -84,7 +84,7 @@ class UnknownPane(Pane):
         controls = row(text("Threshold of"), self.scope, (self.threshold, 1), self._automatic, self._same_for_all)
         body = splitter(Qt.Orientation.Horizontal, (self.plot, 1), (self.table, 1))
         notice = empty_notice("No threshold yet", "Train a model on at least two groups of tokens of each class.")
-        self.set_faces(notice, panel(column(controls, self.summary, (body, 1), margin=8)))
+        self.set_notice_and_body(notice, panel(column(controls, self.summary, (body, 1), margin=8)))
 
     def _apply_threshold(self, threshold: float) -> None:
         """Give the slider's threshold to the chosen class, or to the model as a whole if none is chosen."""
@@ -109,9 +109,9 @@ class UnknownPane(Pane):
     def _update(self) -> None:
         model = self.state.model
         if model is None or len(model.held_out.truth) == 0:
-            self.show_full(False)
+            self.show_body(False)
             return
-        self.show_full(True)
+        self.show_body(True)
         class_options = [(name, name) for name in model.classes]
         self.scope.set_options([("Every class", ""), *class_options])
         label = self.scope.value

@@ -35,7 +35,7 @@ class VocoderPage(Page):
             "Choose a token", "Go to the Label page", lambda: state.page_wanted.emit("Label"), accent=True
         )
         notice = empty_notice("No token is selected", "Select a token to hear it through the vocoder.", choose)
-        self.set_faces(notice, self._stack)
+        self.set_notice_and_body(notice, self._stack)
         self.tests.sitting_began.connect(self._begin_sitting)
         state.project_closing.connect(self._end_sitting)
         self.follow(self._show_notice_unless_token, state.selection_changed, state.contents_changed)
@@ -48,7 +48,7 @@ class VocoderPage(Page):
             self.stages.play()
 
     def _show_notice_unless_token(self) -> None:
-        self.show_full(self.state.token is not None)
+        self.show_body(self.state.token is not None)
 
     def _begin_sitting(self, sitting: Sitting) -> None:
         self._end_sitting()

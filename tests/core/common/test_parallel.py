@@ -3,7 +3,7 @@ import threading
 import pytest
 from earmark.core.common import parallel
 from earmark.core.common.errors import Cancelled, EarmarkError
-from earmark.core.common.parallel import ahead, map_skipping, on_one_core, parallel_map
+from earmark.core.common.parallel import map_skipping, on_one_core, parallel_map, prefetched
 from earmark.core.common.progress import SILENT, Progress
 
 WAIT_SECONDS = 20  # reached only when a test fails
@@ -126,4 +126,4 @@ def test_map_skipping_hides_neither_a_bug_nor_a_cancellation(any_cores, error):
 
 @pytest.mark.parametrize("items", [[], [None, 0, "", []], list(range(50))])
 def test_ahead_yields_every_item_in_order(items):
-    assert list(ahead(iter(items))) == items
+    assert list(prefetched(iter(items))) == items
