@@ -19,7 +19,7 @@ class Clip:
     Parameters
     ----------
     samples : ndarray, shape (frames,)
-        With full scale at ±1. They are stored as float32.
+        With full scale at ±1. They are stored as float32. Integers of up to 32 bits are scaled as PCM.
     rate : int
         The sample rate in Hz.
 
@@ -34,10 +34,11 @@ class Clip:
     rate: int
 
     def __post_init__(self) -> None:
-        samples = np.ascontiguousarray(self.samples, np.float32)
+        samples = np.ascontiguousarray(at_full_scale(np.asarray(self.samples)))
         if samples.ndim != 1:
             raise EarmarkError(f"a clip is one channel of samples, not an array of shape {samples.shape}")
         object.__setattr__(self, "samples", samples)
+        object.__setattr__(self, "rate", whole_rate(self.rate))
 
     @property
     def duration(self) -> float:
@@ -64,6 +65,23 @@ class Clip:
         start = is_sounding.argmax()
         stop = len(is_sounding) - is_sounding[::-1].argmax()
         return Clip(self.samples[start:stop], self.rate)
+
+
+def at_full_scale(frames: np.ndarray) -> np.ndarray:
+    """Return samples as float32. Integers of up to 32 bits are scaled as PCM, which `scipy.io.wavfile` gives."""
+    if frames.dtype.kind not in "iu" or frames.dtype.itemsize > 4:
+        return frames.astype(np.float32, copy=False)
+    extremes = np.iinfo(frames.dtype)
+    full_scale = (extremes.max - extremes.min + 1) / 2
+    silence = extremes.min + full_scale  # 0 if signed; 128 in an 8-bit WAV
+    return ((frames - silence) / full_scale).astype(np.float32)
+
+
+def whole_rate(rate: float) -> int:
+    """Return a sample rate as an integer. This catches one that was given in kHz."""
+    if not (rate >= 1 and float(rate).is_integer()):
+        raise EarmarkError(f"a sample rate is a whole number of Hz, and not {rate}")
+    return int(rate)
 
 
 def strongest_channel(frames: np.ndarray) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..common import limits
 from ..common.errors import EarmarkError, naming
-from ..common.files import readable
+from ..common.files import as_path, readable
 from .clip import Clip, strongest_channel
 from .decoders import open_decoder
 
@@ -89,7 +89,7 @@ def require_usable_rate(rate: float) -> None:
 
 def require_finite(block: np.ndarray, rate: int, first_frame: int = 0) -> None:
     """Refuse a block of (frames, channels) with NaN or infinite samples, and say when the first one comes."""
-    if block.min() > -_LARGEST_SAMPLE and block.max() < _LARGEST_SAMPLE:
+    if block.min(initial=0) > -_LARGEST_SAMPLE and block.max(initial=0) < _LARGEST_SAMPLE:
         return
     frame_is_good = (np.abs(block) < _LARGEST_SAMPLE).all(axis=1)
     first_bad = first_frame + int(frame_is_good.argmin())
@@ -119,7 +119,7 @@ def read_clip(path: Path | str) -> Clip:
     >>> em.read_clip("door.wav").rate
     22050
     """
-    with naming(readable(path)), AudioFile(Path(path)) as file:
+    with naming(readable(path)), AudioFile(as_path(path)) as file:
         if file.frames / file.rate > limits.TOKEN_SECONDS:
             raise EarmarkError(
                 f"is longer than the {limits.TOKEN_SECONDS} s that one sound may last; scan it instead"

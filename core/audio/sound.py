@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..common import limits
 from ..common.errors import EarmarkError, UsageError, naming
-from .clip import Clip, strongest_channel
+from .clip import Clip, at_full_scale, strongest_channel, whole_rate
 from .reader import read_clip, require_finite, require_usable_rate
 
 Sound = str | os.PathLike[str] | Clip | np.ndarray
@@ -18,7 +18,13 @@ def as_clip(sound: Sound, rate: int | None = None) -> Clip:
     if isinstance(sound, str | os.PathLike | Clip):
         if rate is not None:
             raise UsageError("rate= is only for an array of samples; a file or a Clip has a rate of its own")
-        return sound if isinstance(sound, Clip) else read_clip(os.fspath(sound))
+        if not isinstance(sound, Clip):
+            return read_clip(os.fspath(sound))
+        with naming("the sound"):
+            require_finite(sound.samples[:, None], sound.rate)
+        return sound
+    if rate is None and not isinstance(sound, np.ndarray):
+        raise UsageError(f"a sound is a file, a Clip, or an array with its rate, and not a {type(sound).__name__}")
     if rate is None:
         raise UsageError("an array of samples needs its sample rate, as in rate=16_000")
     with naming("the sound"):
@@ -28,9 +34,7 @@ def as_clip(sound: Sound, rate: int | None = None) -> Clip:
 
 def as_frames(samples: ArrayLike, rate: int) -> np.ndarray:
     """Check a script's samples, and return a float32 copy shaped (frames, channels) with full scale at ±1."""
-    require_usable_rate(rate)
-    if rate != int(rate):
-        raise EarmarkError(f"its rate of {rate} Hz is not a whole number")
+    require_usable_rate(whole_rate(rate))
     try:
         frames = np.asarray(samples)
     except ValueError as error:
@@ -46,13 +50,3 @@ def as_frames(samples: ArrayLike, rate: int) -> np.ndarray:
     frames = at_full_scale(frames).copy()
     require_finite(frames, rate)
     return frames
-
-
-def at_full_scale(frames: np.ndarray) -> np.ndarray:
-    """Return samples as float32. Integers of up to 32 bits are scaled as PCM, which `scipy.io.wavfile` gives."""
-    if frames.dtype.kind == "f" or frames.dtype.itemsize > 4:
-        return frames.astype(np.float32, copy=False)
-    extremes = np.iinfo(frames.dtype)
-    full_scale = (extremes.max - extremes.min + 1) / 2
-    silence = extremes.min + full_scale  # 0 if signed; 128 in an 8-bit WAV
-    return ((frames - silence) / full_scale).astype(np.float32)

@@ -7,8 +7,9 @@ import numpy as np
 import soundfile
 
 from ..common.errors import UsageError
-from ..common.files import write_bytes
+from ..common.files import as_path, write_bytes
 from .clip import Clip
+from .sound import as_clip
 
 _HIGHEST_FLAC_RATE = 655_350  # Hz
 
@@ -41,9 +42,12 @@ def write_audio(path: Path | str, clip: Clip, overwrite: bool = False) -> None:
     >>> em.read_clip("door.flac").rate
     16000
     """
-    path = Path(path)
+    path = as_path(path)
+    clip = as_clip(clip)
     suffix = path.suffix.lower()
-    if suffix == ".flac" and clip.rate <= _HIGHEST_FLAC_RATE:
+    if suffix == ".flac":
+        if clip.rate > _HIGHEST_FLAC_RATE:
+            raise UsageError(f"{path}: FLAC allows rates up to {_HIGHEST_FLAC_RATE:,} Hz; use .wav")
         _write_flac(path, clip, overwrite)
     elif suffix in (".wav", ""):
         write_wav(path, clip, overwrite)

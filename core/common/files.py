@@ -14,11 +14,17 @@ _UNSAFE_CHARACTER = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _WINDOWS_DEVICE_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
+def as_path(path: os.PathLike[str] | str) -> Path:
+    """Return a path that a script gave, with a leading ~ replaced by the home folder."""
+    # Path.expanduser would raise for a file whose name merely starts with ~.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def as_paths(paths: Path | str | Iterable[Path | str]) -> list[Path]:
     """Return one path, or several, as a list. A string is one path, and not a sequence of letters."""
     if isinstance(paths, str | os.PathLike):
-        return [Path(paths)]
-    return [Path(path) for path in paths]
+        return [as_path(paths)]
+    return [as_path(path) for path in paths]
 
 
 def refuse_existing(path: Path) -> None:

@@ -32,11 +32,16 @@ class FeatureCache:
 
     def __init__(self, file: Path | None = None, memory_bytes: int = _MEMORY_BYTES) -> None:
         self._memory = MemoryCache(memory_bytes)
+        self._memory_bytes = memory_bytes
         self._file = file
         self._connection: sqlite3.Connection | None = None
         self._unsaved_rows: list[tuple[bytes, bytes]] = []
         self._unsaved_bytes = 0
         self._lock = threading.RLock()
+
+    def __reduce__(self) -> tuple[type, tuple[Path | None, int]]:
+        """A copy that joblib sends to another process starts with nothing in memory."""
+        return FeatureCache, (self._file, self._memory_bytes)
 
     def peek(self, key: str) -> np.ndarray | None:
         """Return the array for `key` if it is in memory, or else None. This never reads the disk."""

@@ -1,8 +1,9 @@
 """A dataset: tokens, and the cache of their features."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..audio.sound import as_frames
@@ -11,6 +12,8 @@ from ..common.words import counted
 from .cache import FeatureCache
 from .recording import recording_in_memory
 from .token import Token, class_names, clean_label
+
+_MOST_USUAL_CHANNELS = 16
 
 
 @dataclass(repr=False)
@@ -75,7 +78,7 @@ class Dataset:
         >>> em.Dataset.from_arrays(sounds, 16_000, ["a", "a", "b", "b"]).classes
         ('a', 'b')
         """
-        sounds = list(sounds)
+        sounds = _separate_sounds(sounds)
         label_texts = _texts(labels, len(sounds), "label")
         group_texts = _texts(groups, len(sounds), "group")
         tokens = []
@@ -112,6 +115,8 @@ Tokens = Dataset | Sequence[Token]
 
 def as_dataset(tokens: Tokens, cache: FeatureCache | None = None) -> Dataset:
     """Return a dataset or a list of tokens as a dataset. A `cache` that is given replaces a dataset's own."""
+    if cache is not None and not isinstance(cache, FeatureCache):
+        raise UsageError("a method's settings are keyword arguments, as in states=3")
     if isinstance(tokens, Dataset):
         return Dataset(tokens.tokens, tokens.notes, tokens.problems, cache or tokens.cache)
     listed: list[Token] = list(tokens) if isinstance(tokens, Iterable) else [tokens]
@@ -120,16 +125,34 @@ def as_dataset(tokens: Tokens, cache: FeatureCache | None = None) -> Dataset:
     return Dataset(listed, cache=cache or FeatureCache())
 
 
+def _separate_sounds(sounds: Iterable[ArrayLike]) -> list[ArrayLike]:
+    """Return a list of sounds as it is, and an array or a DataFrame as a list of its rows."""
+    if getattr(sounds, "ndim", 1) == 1:
+        return list(sounds)
+    array = np.asarray(sounds)
+    if array.ndim == 2 and array.shape[1] <= _MOST_USUAL_CHANNELS:
+        raise UsageError(f"an array of shape {array.shape} looks like one sound; put it in a list")
+    return list(array)
+
+
 def _texts(values: Iterable[object] | None, count: int, meaning: str) -> list[str]:
-    """Return one text for each of `count` sounds. A missing value becomes an empty string."""
+    """Return one text for each of `count` sounds."""
     if values is None:
         return [""] * count
-    texts = ["" if _is_missing(value) else str(value) for value in values]
+    if isinstance(values, Mapping | str) or getattr(values, "ndim", 1) != 1:
+        raise UsageError(f"the {meaning}s must be a flat list, with one for each sound")
+    texts = [_text(value) for value in values]
     if len(texts) != count:
         raise EarmarkError(f"there is not one {meaning} for each sound: {len(texts):,} for {count:,}")
     return texts
 
 
-def _is_missing(value: object) -> bool:
-    """A table's empty cell arrives as None, as NaN or as pandas' NA."""
-    return value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
+def _text(value: object) -> str:
+    """Return a table's cell as text. An empty cell becomes an empty string."""
+    if isinstance(value, str):
+        return str(value)  # numpy's strings are a subclass
+    if value is None or str(value) in ("nan", "NaT", "<NA>"):
+        return ""
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))  # pandas turns a column of integers into floats if one is missing
+    return str(value)

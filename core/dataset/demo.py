@@ -13,7 +13,7 @@ from numpy.random import Generator
 
 from ..audio.clip import Clip
 from ..audio.writer import write_wav
-from ..common.files import refuse_existing
+from ..common.files import as_path, refuse_existing
 from ..common.progress import SILENT, Progress
 from ..dsp.filters import band_pass
 from .recording import SYNTHETIC_COMMENT
@@ -232,7 +232,7 @@ def write_demo(
     files = []
     for label in SOUNDS:
         for number in range(1, per_class + 1):
-            path = Path(folder) / label / f"synthetic-{label}-{number:02}.wav"
+            path = as_path(folder) / label / f"synthetic-{label}-{number:02}.wav"
             files.append(_DemoFile(path, label, number))
     if not overwrite:
         for file in files:
@@ -268,7 +268,7 @@ def write_demo_scene(path: Path | str) -> Path:
     >>> em.read_clip(path).duration
     32.0
     """
-    path = Path(path)
+    path = as_path(path)
     if path.exists():
         return path
     scene = _SCENE_NOISE_RMS * np.random.default_rng(0).standard_normal(_SCENE_SECONDS * RATE)

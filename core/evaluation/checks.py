@@ -63,10 +63,13 @@ def _leak_notes(tokens: Sequence[Token], split: Split) -> Iterator[str]:
         yield f"Leak: the same or overlapping audio is on both sides of the split: {listed(leaks, most=20)}."
 
     sides_of_group: dict[str, set[int]] = defaultdict(set)
+    names = {}
     for index, side in sides.items():
         token = tokens[index]
-        sides_of_group[token.group or token.recording.name].add(side)
-    divided = [group for group, its_sides in sides_of_group.items() if len(its_sides) > 1]
+        key = token.group or token.recording.digest  # two recordings may have the same name
+        sides_of_group[key].add(side)
+        names[key] = token.group or token.recording.name
+    divided = [names[key] for key, its_sides in sides_of_group.items() if len(its_sides) > 1]
     if divided:
         yield f"Optimistic: these groups or recordings are on both sides of the split: {listed(divided)}."
 

@@ -5,6 +5,7 @@ A label that was accepted unheard is trained on, but never tested on: a model mu
 
 from collections.abc import Mapping, Sequence
 
+from ..common.errors import UsageError
 from ..project import edits
 from ..project.contents import Contents
 from ..project.project import Project
@@ -64,6 +65,8 @@ def accept_confident(project: Project, guesses: Guesses, least_confidence: float
     1
     'unheard'
     """
+    if not 0 <= least_confidence <= 1:
+        raise UsageError(f"a confidence is from 0 to 1, and not {least_confidence}")
     labels = confident_labels(project.contents, guesses, least_confidence)
     accept_in_bulk(project, labels)
     return len(labels)

@@ -102,6 +102,4 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
     ) -> Dataset:
         if self.rate is None:
             raise UsageError("SoundClassifier needs the sounds' sample rate, as in SoundClassifier(rate=16_000)")
-        if getattr(sounds, "ndim", 1) > 1:
-            sounds = np.asarray(sounds)  # iterating over a DataFrame would give its column names
         return Dataset.from_arrays(sounds, self.rate, labels, groups)

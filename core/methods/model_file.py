@@ -11,6 +11,7 @@ from ..audio.clip import Clip
 from ..common import limits
 from ..common.archive import reading_archive, write_archive
 from ..common.errors import EarmarkError
+from ..common.files import as_path
 from ..common.settings import Settings
 from .confidence import ConfidenceCurve, usual_threshold
 from .finder.stream_settings import StreamSettings
@@ -63,7 +64,7 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
     )
     held_out = {f"held_out.{name}": array for name, array in model.held_out._asdict().items()}
     arrays = model.classifier.arrays() | held_out
-    write_archive(Path(path), "model", header.model_dump_json(indent=2), arrays, overwrite)
+    write_archive(as_path(path), "model", header.model_dump_json(indent=2), arrays, overwrite)
 
 
 def load_model(path: Path | str) -> Model:
@@ -89,7 +90,7 @@ def load_model(path: Path | str) -> Model:
     >>> em.load_model("doors.earmark").classes
     ('door', 'tool', 'water')
     """
-    with reading_archive(Path(path), "model", FORMAT) as (fields, arrays):
+    with reading_archive(as_path(path), "model", FORMAT) as (fields, arrays):
         held_out = _read_held_out(arrays)
         if fields["format"] == 1:
             fields = _upgraded_from_format_1(fields, held_out)

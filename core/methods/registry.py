@@ -131,8 +131,12 @@ def make_method(name: str = DEFAULT_METHOD, settings: Mapping[str, Any] | None =
 
 def as_method(method: "str | Method", settings: Mapping[str, Any]) -> "Method":
     """Return a method that was given by name or as an object, with `settings` changed."""
+    from .method import Method
+
     if isinstance(method, str):
         return make_method(method, settings)
+    if not isinstance(method, Method):
+        raise UsageError(f"a method's name is needed here, and not a {type(method).__name__}")
     if not settings:
         return method
     if "preset" in settings:

@@ -27,6 +27,7 @@ class Database:
         self._folder = folder
         self._file = folder / FILE_NAME
         self._lock = threading.RLock()
+        self._is_closed = False
         with self._naming_errors():
             mode = "rwc" if create else "rw"
             self._connection = _connect(f"{self._file.as_uri()}?mode={mode}")
@@ -89,12 +90,16 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         """Lend the connection to one thread. What it does is committed together, or not at all."""
-        with self._lock, self._naming_errors(), self._connection as connection:
-            connection.execute("BEGIN")
-            yield connection
+        with self._lock:
+            if self._is_closed:
+                raise EarmarkError(f"{self._folder}: this project has been closed; open it again")
+            with self._naming_errors(), self._connection as connection:
+                connection.execute("BEGIN")
+                yield connection
 
     def close(self) -> None:
         with self._lock:
+            self._is_closed = True
             self._connection.close()
 
     def last_ids(self) -> dict[str, int]:

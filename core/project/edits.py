@@ -5,10 +5,11 @@ ask for an edit while an earlier one is still being written.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from numbers import Integral
 from typing import Literal
 
 from ..common import limits
-from ..common.errors import EarmarkError
+from ..common.errors import EarmarkError, UsageError
 from ..common.words import counted, listed
 from ..dataset.token import Token, clean_label, fitted_band
 from .project import Project
@@ -34,6 +35,7 @@ def set_label(project: Project, ids: Sequence[int], label: str) -> None:
     ...     project.contents.tokens[ids[0]].label
     'gate'
     """
+    ids = _checked_ids(ids)
     verb = "Label" if label else "Unlabel"
     label = clean_label(label)
     with project.edit(f"{verb} {counted(len(ids), 'token')}") as edit:
@@ -58,6 +60,7 @@ def mark_background(project: Project, ids: Sequence[int]) -> None:
     ...     project.contents.tokens[ids[0]].is_background
     True
     """
+    ids = _checked_ids(ids)
     with project.edit(f"Mark as background {counted(len(ids), 'token')}") as edit:
         for token in _existing(edit, ids):
             _decide(edit, token._replace(label="", is_background=True, origin="ear"))
@@ -79,6 +82,7 @@ def delete_tokens(project: Project, ids: Sequence[int]) -> None:
     ...     len(project.contents.tokens)
     10
     """
+    ids = _checked_ids(ids)
     with project.edit(f"Delete {counted(len(ids), 'token')}") as edit:
         for token in _existing(edit, ids):
             edit.remove(token)
@@ -161,6 +165,15 @@ def merge_tokens(project: Project, ids: Sequence[int]) -> list[int]:
                 edit.remove(token)
                 edit.remove_proposal(token.id)
         return [_put_shaped(edit, merged).id]
+
+
+def _checked_ids(ids: Iterable[int]) -> list[int]:
+    """Refuse what a script may give by mistake. A mask would otherwise edit token 1, because True equals 1."""
+    listed_ids = list(ids) if isinstance(ids, Iterable) else [ids]
+    for each in listed_ids:
+        if isinstance(each, bool) or not isinstance(each, Integral):
+            raise UsageError(f"tokens are chosen by a list of their ids, and a {type(each).__name__} is not an id")
+    return [int(each) for each in listed_ids]
 
 
 def _existing(edit: Edit, ids: Iterable[int]) -> list[Token]:

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from ..audio.reader import AUDIO_SUFFIXES
 from ..common import limits
 from ..common.errors import EarmarkError, naming
-from ..common.files import readable
+from ..common.files import as_path, readable
 from ..dataset.cache import FeatureCache
 from .contents import Changes
 from .database import FILE_NAME, Database
@@ -61,7 +61,7 @@ class Project:
     """
 
     def __init__(self, folder: Path | str, create: bool = False, read_only: bool = False) -> None:
-        self.folder = project_folder(Path(folder)).absolute()
+        self.folder = project_folder(as_path(folder)).absolute()
         self.read_only = read_only
         self._lock = threading.RLock()
         self._undo_steps: deque[_Step] = deque(maxlen=_MOST_UNDO_STEPS)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ..common.errors import EarmarkError, naming
+from ..common.files import as_path, readable
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
@@ -48,7 +49,7 @@ def load(path: Path | str, *, skip_bad: bool = False, progress: Progress = SILEN
 
 def load_source(path: Path | str, progress: Progress = SILENT) -> Dataset:
     """Load all that can be read, and list the rest in the dataset's `problems`. Raise only if nothing can be."""
-    path = Path(path)
+    path = as_path(path)
     with naming(path):
         path.stat()
     if is_project(path):
@@ -68,6 +69,8 @@ def load_source(path: Path | str, progress: Progress = SILENT) -> Dataset:
         for token, entry in fit_entries(file, recording, data.problems):
             if entry.status != "proposed":
                 data.tokens.append(token)
+    if not data.tokens:
+        data.notes.append(f"{readable(path)}: has no labels, and no file that is short enough to be one token")
     if data.problems and not data.tokens:
         raise EarmarkError("\n".join(data.problems))
     return data

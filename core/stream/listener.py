@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import soxr
 
-from ..audio.sound import at_full_scale
-from ..common.errors import UsageError
+from ..audio.clip import at_full_scale, whole_rate
+from ..audio.reader import require_finite
+from ..common.errors import UsageError, naming
 from ..dsp.detector import DetectorSettings
 from ..dsp.event import Event
 from ..methods.finder.event_finder import LONGEST_BLOCK_SECONDS, Block, EventFinder
@@ -49,6 +50,10 @@ class Listener:
         settings: DetectorSettings | None = None,
         continuous: bool = False,
     ) -> None:
+        rate = whole_rate(rate)
+        if model is not None and not isinstance(model, Model):
+            raise UsageError("a Listener needs a Model; open a model file with load_model()")
+        self._has_ended = False
         self.rate = rate
         self.channels = channels
         self.finder = EventFinder(rate, channels, model, settings, continuous)
@@ -80,19 +85,24 @@ class Listener:
     def blocks(self, frames: np.ndarray, last: bool = False) -> Iterator[Block]:
         """Cut and resample frames into blocks for `finder`. This may run ahead of the finder, on another thread."""
         frames = self._checked(frames)
+        self._has_ended = last
         step = LONGEST_BLOCK_SECONDS * self.rate
-        for first in range(
-            0, max(len(frames), 1), step
-        ):  # even no frames make one block, which can end the stream
+        # Even no frames make one block, which can end the stream.
+        for first in range(0, max(len(frames), 1), step):
             part = np.ascontiguousarray(frames[first : first + step], np.float32)
             is_last = last and first + step >= len(frames)
             resampled = self._resampler.resample_chunk(part, is_last) if self._resampler else part
             yield Block(part, resampled, is_last)
 
     def _checked(self, frames: np.ndarray) -> np.ndarray:
+        if self._has_ended:
+            raise UsageError("this stream has ended; make a new Listener for another")
         frames = np.asarray(frames)
         if frames.ndim == 1 and self.channels == 1:
             frames = frames[:, None]
         if frames.ndim != 2 or frames.shape[1] != self.channels:
             raise UsageError(f"the block has shape {frames.shape}, where (frames, {self.channels}) is needed")
-        return at_full_scale(frames)
+        frames = at_full_scale(frames)
+        with naming("the block"):
+            require_finite(frames, self.rate)  # one NaN would spoil the detector's background level for good
+        return frames

@@ -12,6 +12,7 @@ import numpy as np
 from ..audio.clip import Clip
 from ..common import limits
 from ..common.errors import EarmarkError, naming
+from ..common.files import as_path
 from .books import Book
 from .coding import Encoded, decode
 
@@ -101,7 +102,7 @@ def decode_file(path: Path | str, book: Book) -> Clip:
     >>> em.decode_file("door.emvq", book).duration == clip.duration
     True
     """
-    path = Path(path)
+    path = as_path(path)
     with naming(path), path.open("rb") as file:
         data = file.read(limits.TEXT_BYTES)
         return decode(unpack(data, book), book)

@@ -10,6 +10,7 @@ import numpy as np
 from ..common.archive import reading_archive, write_archive
 from ..common.arrays import thinned
 from ..common.errors import EarmarkError, naming
+from ..common.files import as_path
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..common.settings import Settings
@@ -187,7 +188,7 @@ def save_book(book: Book, path: Path | str, overwrite: bool = False) -> None:
     """
     header = _Header(format=FORMAT, settings=book.settings).model_dump_json(indent=2)
     arrays = book.codebook.arrays("codebook")
-    write_archive(Path(path), "codebook", header, arrays, overwrite)
+    write_archive(as_path(path), "codebook", header, arrays, overwrite)
 
 
 def load_book(path: Path | str) -> Book:
@@ -215,7 +216,7 @@ def load_book(path: Path | str) -> Book:
     >>> em.load_book("sounds.codebook").settings.bits
     3
     """
-    with reading_archive(Path(path), "codebook", FORMAT) as (fields, arrays):
+    with reading_archive(as_path(path), "codebook", FORMAT) as (fields, arrays):
         settings = _Header.parse(fields).settings
         if settings.codebook == "product":
             codebook = ProductCodebook.from_arrays(arrays, "codebook")

@@ -1,5 +1,6 @@
 """`import earmark.core as em`, as a scientist uses it."""
 
+import copy
 import doctest
 import inspect
 import shutil
@@ -113,6 +114,82 @@ def test_arrays_give_the_model_that_their_files_give(demo, model):
     found = [em.train(arrays, "vq").classify(clip.samples, clip.rate) for clip in clips]
     expected = [em.train(data, "vq").classify(clip) for clip in clips]
     assert [each.best for each in found] == [each.best for each in expected] == list(model.classes)
+
+
+def test_a_tilde_is_the_home_folder_for_reading_and_writing(workspace, model, monkeypatch):
+    monkeypatch.setenv("HOME", str(workspace))
+    data = em.load("~/sounds")
+    clip = em.read_clip("~/door.wav")
+    model.save("~/out/model")
+    em.write_audio("~/out/door.wav", clip)
+    em.write_demo("~/out/demo", per_class=1)
+    em.evaluate(data, "statistics").save_report("~/out/report")
+    em.save_book(em.train_books(data, em.VocoderSettings(bits=1))[0], "~/out/book")
+    with em.Project("~/out/project", create=True) as project:
+        em.import_paths(project, "~/sounds")
+        em.export_project(project, "csv", "~/out/tables")
+    assert list(em.scan("~/sounds", "~/out/model")) and em.load_book("~/out/book")
+    assert len(list((workspace / "out").iterdir())) == 7 and not (workspace / "~").exists()
+
+
+def test_a_nan_is_refused_in_every_form_of_sound(model, tmp_path):
+    samples = demo_scene(["door"]).samples.copy()
+    samples[RATE] = np.nan
+    clip = em.Clip(samples, RATE)
+    for call in (
+        lambda: em.Listener(RATE, 1, model).push(samples),
+        lambda: em.detect(clip),
+        lambda: model.classify(clip),
+        lambda: model.classify(samples, RATE),
+        lambda: em.write_audio(tmp_path / "a.wav", clip),
+    ):
+        with pytest.raises(em.EarmarkError, match="NaN"):
+            call()
+
+
+def test_a_clip_scales_pcm_and_needs_its_rate_in_hertz():
+    clip = em.Clip(np.array([-32_768, 16_384], np.int16), 44_100.0)
+    assert list(clip.samples) == [-1, 0.5] and isinstance(clip.rate, int)
+    for rate in (44.1, 0, np.nan):
+        with pytest.raises(em.EarmarkError, match="whole number of Hz"):
+            em.Clip(np.ones(9), rate)
+
+
+@pytest.mark.parametrize("edit", [em.delete_tokens, em.mark_background, lambda *given: em.set_label(*given, "x")])
+def test_only_ids_choose_tokens(edit, project, demo):
+    em.import_paths(project, demo)
+    before = project.contents
+    for wrong in (np.arange(18) >= 15, [True], ["1"], before.token_list()):
+        with pytest.raises(em.EarmarkError, match="is not an id"):
+            edit(project, wrong)
+    assert project.contents is before
+    edit(project, np.array([16]))
+    assert [each for each in before.tokens if project.contents.tokens.get(each) != before.tokens[each]] == [16]
+    project.close()
+    with pytest.raises(em.EarmarkError, match="has been closed"):
+        edit(project, [1])
+
+
+def test_labels_from_pandas_keep_their_meaning():
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(3, 100)))
+    days = pd.to_datetime(pd.Series([None, None, "2020-01-01"]))
+    data = em.Dataset.from_arrays(rows, RATE, pd.Series([1, None, 2]), days)
+    assert data.labels == ["1", "", "2"] and [bool(token.group) for token in data.tokens] == [False, False, True]
+    with pytest.raises(em.EarmarkError, match="flat list"):
+        em.Dataset.from_arrays(rows, RATE, rows[[0]])
+    with pytest.raises(em.EarmarkError, match="looks like one sound"):
+        em.Dataset.from_arrays(np.ones((300, 2)), RATE)
+
+
+def test_two_datasets_of_arrays_share_no_recording(sounds, demo_tokens):
+    labels = [token.label for token in demo_tokens]
+    training, test = (em.Dataset.from_arrays(sounds[half::2], RATE, labels[half::2]) for half in (0, 1))
+    assert "both sides" not in " ".join(em.evaluate(training, "statistics", test=test).notes)
+    assert "both sides" in " ".join(em.evaluate(training, "statistics", test=training).notes)
+
+
+def test_a_dataset_can_be_copied_as_joblib_copies_it(demo):
+    assert em.evaluate(copy.deepcopy(em.load(demo)), "statistics").tokens == 18
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 
-from ...common.files import refuse_existing, safe_name, write_bytes
+from ...common.files import as_path, refuse_existing, safe_name, write_bytes
 from ...project.formats.tables import csv_text
 from .figure_layout import lay_out
 from .parts import Report, cell_text
@@ -45,7 +45,7 @@ def save_report(report: Report, folder: Path | str, overwrite: bool = False) -> 
     >>> sorted(path.name for path in page.parent.iterdir())[:2]
     ['01 Accuracy.csv', '02 Set-up.csv']
     """
-    folder = Path(folder)
+    folder = as_path(folder)
     texts: dict[Path, str] = {}
     for number, part in enumerate(report.parts, start=1):
         name = f"{number:02} {safe_name(part.title, _MOST_TITLE_BYTES)}.csv"

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from ...common.errors import UsageError
+from ...common.files import as_path
 from ...common.progress import SILENT, Progress
 from ...common.skipping import raise_unless_skipping
 from ...dataset.cache import FeatureCache
@@ -132,7 +133,7 @@ def export_tokens(
     """
     if kind not in get_args(Format):
         raise UsageError(f"there is no format '{kind}'; the formats are: {', '.join(get_args(Format))}")
-    folder = Path(folder)
+    folder = as_path(folder)
     rows = [(token, token_entry(token, contents)) for token in tokens]
     rows, notes = exportable_rows(rows, kind)
     notes += describe_dropped_fields(rows, kind)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from ...common import limits
 from ...common.errors import EarmarkError
+from ...common.files import as_path
 from .entry import Labels
 from .headed import read_headed
 from .headless import read_headless
@@ -20,7 +21,7 @@ class NotLabels(EarmarkError):
 
 def read_labels(path: Path | str, column: str = "") -> Labels:
     """Read a label file or manifest. `column` names the label's column or tier, if it is not the usual one."""
-    return parse_labels(read_text(Path(path)), column)
+    return parse_labels(read_text(as_path(path)), column)
 
 
 def parse_labels(text: str, column: str = "") -> Labels:
