@@ -114,7 +114,7 @@ class _RowReader:
             fold=self._text(line, self._text_columns.fold),
             note=self._text(line, self._text_columns.note),
             status=status,
-            proposal=proposal,
+            proposal=clean_label(proposal),
             confidence=confidence,
             file=file,
             line=line.number,

@@ -188,6 +188,12 @@ def test_other_programs_read_the_exports(marked, tmp_path):
     assert read_labels(grid, "Earmark 2").entries[0].label == "call1"
 
 
+def test_a_scans_guess_is_cleaned_as_a_label_is_and_survives_an_odd_confidence():
+    text = "file,start,end,label,best,confidence\na.wav,0,1,barn  owl,owl,0.5\na.wav,1,2,fox,fox,97%\n"
+    entries = parse_labels(text).entries
+    assert [(entry.proposal, entry.confidence) for entry in entries] == [("barn owl", 0.5), ("fox", None)]
+
+
 PIECES = [
     *'\t\n,;"\\.- 0',
     "1.5",
