@@ -82,14 +82,3 @@ def whole_rate(rate: float) -> int:
     if not (rate >= 1 and float(rate).is_integer()):
         raise EarmarkError(f"a sample rate is a whole number of Hz, and not {rate}")
     return int(rate)
-
-
-def strongest_channel(frames: np.ndarray) -> int:
-    """Return the column of (frames, channels) that has the most power about its mean.
-
-    One channel is chosen because averaging would cancel channels that are in opposite phase.
-    """
-    if frames.shape[1] == 1 or len(frames) == 0:
-        return 0
-    powers = [frames[:, channel].var() for channel in range(frames.shape[1])]
-    return int(np.argmax(powers))

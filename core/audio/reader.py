@@ -9,7 +9,8 @@ import numpy as np
 from ..common import limits
 from ..common.errors import EarmarkError, naming
 from ..common.files import as_path, readable
-from .clip import Clip, strongest_channel
+from .channels import channel_with_sound
+from .clip import Clip
 from .decoders import open_decoder
 
 AUDIO_SUFFIXES = frozenset(
@@ -97,7 +98,7 @@ def require_finite(block: np.ndarray, rate: int, first_frame: int = 0) -> None:
 
 
 def read_clip(path: Path | str) -> Clip:
-    """Read a whole audio file as one sound. Of several channels, the strongest is taken.
+    """Read a whole audio file as one sound. Of several channels, the one with the sound is taken.
 
     Parameters
     ----------
@@ -119,10 +120,15 @@ def read_clip(path: Path | str) -> Clip:
     >>> em.read_clip("door.wav").rate
     22050
     """
+    frames, rate = read_frames(path)
+    return Clip(frames[:, channel_with_sound(frames, rate)], rate)
+
+
+def read_frames(path: Path | str) -> tuple[np.ndarray, int]:
+    """Read a file that holds one sound. Return its samples, shaped (frames, channels), and their rate."""
     with naming(readable(path)), AudioFile(as_path(path)) as file:
         if file.frames / file.rate > limits.TOKEN_SECONDS:
             raise EarmarkError(
                 f"is longer than the {limits.TOKEN_SECONDS} s that one sound may last; scan it instead"
             )
-        frames = file.read()
-        return Clip(frames[:, strongest_channel(frames)], file.rate)
+        return file.read(), file.rate

@@ -7,29 +7,40 @@ from numpy.typing import ArrayLike
 
 from ..common import limits
 from ..common.errors import EarmarkError, UsageError, naming
-from .clip import Clip, at_full_scale, strongest_channel, whole_rate
-from .reader import read_clip, require_finite, require_usable_rate
+from .channels import likely_channels
+from .clip import Clip, at_full_scale, whole_rate
+from .reader import read_frames, require_finite, require_usable_rate
 
 Sound = str | os.PathLike[str] | Clip | np.ndarray
 
 
 def as_clip(sound: Sound, rate: int | None = None) -> Clip:
     """Return any sound as a clip. `rate` is for arrays, which have none of their own."""
-    if isinstance(sound, str | os.PathLike | Clip):
-        if rate is not None:
-            raise UsageError("rate= is only for an array of samples; a file or a Clip has a rate of its own")
-        if not isinstance(sound, Clip):
-            return read_clip(os.fspath(sound))
+    return likely_clips(sound, rate)[0]
+
+
+def likely_clips(sound: Sound, rate: int | None = None) -> list[Clip]:
+    """Return a clip of each channel that may hold the sound, the likeliest first. There is usually only one."""
+    frames, rate = _frames_and_rate(sound, rate)
+    return [Clip(frames[:, channel], rate) for channel in likely_channels(frames, rate)]
+
+
+def _frames_and_rate(sound: Sound, rate: int | None) -> tuple[np.ndarray, int]:
+    if rate is not None and isinstance(sound, str | os.PathLike | Clip):
+        raise UsageError("rate= is only for an array of samples; a file or a Clip has a rate of its own")
+    if isinstance(sound, str | os.PathLike):
+        return read_frames(os.fspath(sound))
+    if isinstance(sound, Clip):
+        frames = sound.samples[:, None]
         with naming("the sound"):
-            require_finite(sound.samples[:, None], sound.rate)
-        return sound
+            require_finite(frames, sound.rate)
+        return frames, sound.rate
     if rate is None and not isinstance(sound, np.ndarray):
         raise UsageError(f"a sound is a file, a Clip, or an array with its rate, and not a {type(sound).__name__}")
     if rate is None:
         raise UsageError("an array of samples needs its sample rate, as in rate=16_000")
     with naming("the sound"):
-        frames = as_frames(sound, rate)
-    return Clip(frames[:, strongest_channel(frames)], int(rate))
+        return as_frames(sound, rate), int(rate)
 
 
 def as_frames(samples: ArrayLike, rate: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from ..audio.clip import Clip
 from ..common.errors import EarmarkError
 from ..dsp.spectra import mean_spectrum
+from ..dsp.trimming import sounding_span
 from .cache import FeatureCache
 from .token import Token
 
@@ -45,6 +46,18 @@ def envelope_of(token: Token, cache: FeatureCache) -> Envelope | None:
         return None
     sounding_seconds, longest_pause, is_steady, is_steady_noise = figures.tolist()
     return Envelope(sounding_seconds, longest_pause, bool(is_steady), bool(is_steady_noise))
+
+
+def has_room_tone(token: Token, cache: FeatureCache) -> bool:
+    """Whether a token was cut loosely, with room tone around its sound. One that cannot be read has none."""
+
+    def measure() -> np.ndarray:
+        return np.array([sounding_span(token.clip().without_padding()) is not None])
+
+    try:
+        return bool(cache.fetch(f"room tone {token.audio_key}", measure)[0])
+    except EarmarkError:
+        return False
 
 
 def _measure(token: Token) -> Envelope:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..audio.clip import Clip, strongest_channel
+from ..audio.channels import channel_with_sound
+from ..audio.clip import Clip
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..dsp.filters import band_pass
@@ -188,7 +189,7 @@ def _read_sound_and_context(token: Token) -> tuple[np.ndarray, np.ndarray]:
 
     start = first - read_from
     stop = last - read_from
-    channel = strongest_channel(frames[start:stop]) if token.channel is None else token.channel
+    channel = channel_with_sound(frames[start:stop], rate) if token.channel is None else token.channel
     filtered = band_pass(Clip(frames[:, channel], rate), token.low, token.high).samples
     return filtered[start:stop], np.concatenate([filtered[:start], filtered[stop:]])
 

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..audio.clip import Clip, strongest_channel
+from ..audio.channels import channel_with_sound
+from ..audio.clip import Clip
 from ..common import limits
 from ..common.errors import EarmarkError
 from ..dsp.event import Event
@@ -27,7 +28,7 @@ class Token(NamedTuple):
     label : str
         Its class, or an empty string if it has none.
     channel : int or None
-        Counted from 0. None means whichever is strongest within the span.
+        Counted from 0. None means whichever has the sound, which is usually the strongest.
     low, high : float or None
         The band of the sound in Hz, if it was given one.
     group : str
@@ -42,7 +43,7 @@ class Token(NamedTuple):
     is_background : bool
         Whether it was marked as sound of no class.
     is_instant : bool
-        Whether its source gave only a time. That time is its start.
+        Whether its source gave only a time. That time is its start, and its end is only an estimate.
     source : str
         The file that it came from, if that file was a duplicate of its recording under another name.
     id : int
@@ -97,7 +98,9 @@ class Token(NamedTuple):
     @property
     def audio_key(self) -> str:
         """A text that is equal for tokens that hold the same samples."""
-        return f"{self.recording.digest} {self.span} {self.channel}"
+        is_chosen_by_sound = self.channel is None and self.recording.channels > 1
+        channel = "with the sound" if is_chosen_by_sound else self.channel
+        return f"{self.recording.digest} {self.span} {channel}"
 
     @property
     def is_testable(self) -> bool:
@@ -125,7 +128,7 @@ class Token(NamedTuple):
     def clip(self) -> Clip:
         """Read the token's own channel."""
         frames = self.frames()
-        channel = strongest_channel(frames) if self.channel is None else self.channel
+        channel = channel_with_sound(frames, self.recording.rate) if self.channel is None else self.channel
         return Clip(frames[:, channel], self.recording.rate)
 
 

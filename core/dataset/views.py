@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..audio.clip import Clip, strongest_channel
+from ..audio.channels import strongest_channel
+from ..audio.clip import Clip
 from ..audio.history import History
 from ..common.progress import SILENT, Progress
 from ..dsp.spectra import decibels, power_spectra

@@ -177,7 +177,10 @@ def _with_test_set(training: list[Token], test: Sequence[Token]) -> tuple[list[T
 
 def _data_digest(tokens: Sequence[Token], plan: Split) -> str:
     """Return a hash of the audio, the labels and the split. Stored runs hold it, so what it hashes must not change."""
-    described = [(token.audio_key, token.label, token_entry(token).status) for token in tokens]
+    described = []
+    for token in tokens:
+        place = f"{token.recording.digest} {token.span} {token.channel}"
+        described.append((place, token.label, token_entry(token).status))
     tested = [fold.test.tolist() for fold in plan.folds]
     return hashlib.sha256(repr((described, tested)).encode()).hexdigest()[:16]
 

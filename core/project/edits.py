@@ -120,18 +120,14 @@ def add_token(project: Project, token: Token) -> int:
 
 
 def reshape_token(project: Project, shape: Token) -> None:
-    """Give the token with `shape`'s id that span and band."""
+    """Give the token with `shape`'s id that span and band. An instant whose ends are moved becomes a span."""
     with project.edit("Move a token") as edit:
         token = edit.contents.sounds.get(shape.id)
         if token is None:
             return
-        is_instant = token.is_instant and shape.start == token.start
-        _put_shaped(
-            edit,
-            token._replace(
-                start=shape.start, end=shape.end, low=shape.low, high=shape.high, is_instant=is_instant
-            ),
-        )
+        keeps_its_times = (shape.start, shape.end) == (token.start, token.end)
+        reshaped = token._replace(start=shape.start, end=shape.end, low=shape.low, high=shape.high)
+        _put_shaped(edit, reshaped._replace(is_instant=token.is_instant and keeps_its_times))
 
 
 def split_token(project: Project, token_id: int, at: float) -> list[int]:
@@ -142,7 +138,7 @@ def split_token(project: Project, token_id: int, at: float) -> list[int]:
             return []
         if not token.start < at < token.end:
             raise EarmarkError("To split a token, first put the cursor inside it.")
-        first = _put_shaped(edit, token._replace(end=at))
+        first = _put_shaped(edit, token._replace(end=at, is_instant=False))
         second = edit.add(_cut_to_recording(token._replace(start=at, is_instant=False)))
         proposal = edit.contents.proposals.get(token_id)
         if proposal and proposal.event.label:
@@ -208,7 +204,7 @@ def _covering(tokens: list[Token]) -> Token:
         low=min(token.low or 0 for token in tokens) if all_have_bands else None,
         high=max(token.high or 0 for token in tokens) if all_have_bands else None,
         note="; ".join(notes),
-        is_instant=tokens[0].is_instant,
+        is_instant=False,
     )
 
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...audio.clip import Clip, strongest_channel
+from ...audio.channels import strongest_channel
+from ...audio.clip import Clip
 from ...audio.history import History
 from ...dsp.detector import Detector, DetectorSettings
 from ...dsp.event import Event

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from ...audio.clip import strongest_channel
+from ...audio.channels import channel_with_sound
 from ...common.files import refuse_existing, safe_name, write_bytes
 from ...common.parallel import map_skipping
 from ...common.progress import Progress
@@ -78,9 +78,9 @@ def _label_text(recording: Recording, rows: Sequence[TokenRow], kind: LabelForma
 
 
 def _with_explicit_channel(token: Token, entry: Entry) -> Entry:
-    """Give a multichannel token that has no channel its strongest one, because every Raven selection names one."""
+    """Give a multichannel token that has no channel the one with its sound, because every Raven selection names one."""
     if token.channel is None and token.recording.channels > 1:
-        return entry._replace(channel=strongest_channel(token.frames()))
+        return entry._replace(channel=channel_with_sound(token.frames(), token.recording.rate))
     return entry
 
 

@@ -44,7 +44,7 @@ def _cells(token: Token, entry: Entry, measurements: Measurements | None) -> lis
     cells["file"] = readable(token.recording.path)
     if token.channel is not None:
         cells["channel"] = token.channel + 1  # files count channels from 1
-    cells["duration"] = round(token.duration, 6)
+    cells["duration"] = 0 if token.is_instant else round(token.duration, 6)
     if measurements is not None:
         for name, value in measurements._asdict().items():
             if not math.isnan(value):

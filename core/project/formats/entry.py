@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     start: float | None = None
     """None means the start of the audio file."""
     end: float | None = None
-    """None means the end of the audio file. An end that equals the start marks a point in time."""
+    """None means the end of the audio file. An end that equals the start marks an instant."""
     channel: int | None = None
     """Counted from 0."""
     low: float | None = None
@@ -63,7 +63,7 @@ def token_entry(token: Token, contents: Contents | None = None) -> Entry:
     return Entry(
         label=token.label,
         start=token.start,
-        end=token.end,
+        end=token.start if token.is_instant else token.end,
         channel=token.channel,
         low=token.low,
         high=token.high,

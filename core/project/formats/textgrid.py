@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from ...common.errors import EarmarkError
@@ -35,6 +37,13 @@ class _Interval(NamedTuple):
 
     start: float
     end: float
+    label: str
+
+
+class _Point(NamedTuple):
+    """An instant to be written."""
+
+    time: float
     label: str
 
 
@@ -128,19 +137,36 @@ def textgrid_text(entries: Sequence[Entry], duration: float) -> str:
     """Return entries as a long-form TextGrid for audio of `duration` seconds.
 
     A tier's intervals must cover it exactly once, so gaps are filled and overlapping entries go to further tiers.
+    Instants go to point tiers, after those.
     """
     from praatio.utilities.textgrid_io import getTextgridAsStr
 
     intervals = []
+    points = []
     for entry in entries:
-        end = min(entry.end or duration, duration)
-        intervals.append(_Interval(entry.start or 0.0, end, entry.label))
+        start = entry.start or 0.0
+        if entry.end == start:
+            points.append(_Point(start, entry.label))
+        else:
+            intervals.append(_Interval(start, min(entry.end or duration, duration), entry.label))
+    contents = [("IntervalTier", tier) for tier in _without_overlaps(intervals)]
+    contents += [("TextTier", tier) for tier in _without_coincidences(points)]
+
     time_range = {"xmin": 0, "xmax": duration}
     tiers = []
-    for number, tier_intervals in enumerate(_without_overlaps(intervals), start=1):
+    for number, (kind, tier_entries) in enumerate(contents, start=1):
         name = _OWN_TIER if number == 1 else f"{_OWN_TIER} {number}"
-        tiers.append({"class": "IntervalTier", "name": name, "entries": tier_intervals, **time_range})
+        tiers.append({"class": kind, "name": name, "entries": tier_entries, **time_range})
     return getTextgridAsStr({"tiers": tiers, **time_range}, "long_textgrid", includeBlankSpaces=True)
+
+
+def _without_coincidences(points: Sequence[_Point]) -> list[list[_Point]]:
+    """Share points among tiers so that no tier has two at one time, of which Praat would keep only one."""
+    tiers: dict[int, list[_Point]] = defaultdict(list)
+    for _, at_one_time in groupby(sorted(points), key=lambda point: point.time):
+        for number, point in enumerate(at_one_time):
+            tiers[number].append(point)
+    return list(tiers.values())
 
 
 def _without_overlaps(intervals: Sequence[_Interval]) -> list[list[_Interval]]:

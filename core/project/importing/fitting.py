@@ -1,26 +1,18 @@
 """From what a label file says to tokens that fit its audio."""
 
-from ...audio.clip import Clip, strongest_channel
 from ...common import limits
 from ...common.errors import EarmarkError
 from ...dataset.recording import Recording
 from ...dataset.token import Token, fitted_band
-from ...dsp.detector import DetectorSettings, detect
 from ..formats.entry import Entry, TokenRow
 from .gathering import SourceFile
+from .instants import InstantEnds
 
 UNLABELLED_SECONDS = 15
 """An unlabelled file of up to this length is one token. A longer one waits for its sounds to be found."""
 
-_OVERHANG_SECONDS = (
-    0.5  # a token that ends further past its audio was meant for another file, or is in other units
-)
-
-# A label that gives only a time becomes the nearest sound that the detector finds around it.
-_POINT_REACH_SECONDS = 0.25
-_SECONDS_BEFORE_POINT = 3
-_SECONDS_AFTER_POINT = 6
-_POINT_DETECTOR = DetectorSettings(gap=0.1)
+# A token that ends further past its audio was meant for another file, or is in other units.
+_OVERHANG_SECONDS = 0.5
 
 
 def fit_entries(file: SourceFile, recording: Recording, problems: list[str]) -> list[TokenRow]:
@@ -37,7 +29,21 @@ def fit_entries(file: SourceFile, recording: Recording, problems: list[str]) -> 
         except EarmarkError as error:
             subject = f"the token on line {entry.line} " if entry.line else ""
             problems.append(f"{recording.name}: {subject}{error}")
-    return fitted
+    try:
+        return _with_ends_of_instants(fitted)
+    except EarmarkError as error:  # the audio is damaged
+        problems.append(str(error))
+        return [(token, entry) for token, entry in fitted if not token.is_instant]
+
+
+def _with_ends_of_instants(fitted: list[TokenRow]) -> list[TokenRow]:
+    ends = InstantEnds([token for token, _ in fitted if token.is_instant])
+    rows = []
+    for token, entry in fitted:
+        if token.is_instant:
+            token = token._replace(end=ends.end_of(token))
+        rows.append((token, entry))
+    return rows
 
 
 def _token_of(entry: Entry, recording: Recording) -> Token:
@@ -59,11 +65,12 @@ def _token_of(entry: Entry, recording: Recording) -> Token:
         note=entry.note,
         origin="unheard" if label and entry.status == "unheard" else "imported",
         is_background=entry.status == "background",
+        is_instant=start == end,
     )
 
 
 def _span_of(entry: Entry, recording: Recording) -> tuple[float, float]:
-    """Return an entry's start and end in seconds, inside the recording."""
+    """Return an entry's start and end in seconds, inside the recording. They are equal for an instant."""
     duration = recording.duration
     start = entry.start or 0.0
     end = duration if entry.end is None else entry.end
@@ -73,8 +80,6 @@ def _span_of(entry: Entry, recording: Recording) -> tuple[float, float]:
         raise EarmarkError(f"ends at {end:g} s, before its start at {start:g} s")
     if end > duration + _OVERHANG_SECONDS:
         raise EarmarkError(f"ends at {end:g} s, outside the {duration:.3f} s of audio")
-    if end == max(start, 0):
-        start, end = _sound_at(end, recording)
     start = max(start, 0.0)
     end = min(end, duration)
     if end - start > limits.TOKEN_SECONDS:
@@ -82,20 +87,3 @@ def _span_of(entry: Entry, recording: Recording) -> tuple[float, float]:
             f"is longer than the {limits.TOKEN_SECONDS} s that a token may last; find its sounds, and label those"
         )
     return start, end
-
-
-def _sound_at(seconds: float, recording: Recording) -> tuple[float, float]:
-    """Return the span of the detected sound nearest to a time; or, if none is near, the stretch around that time."""
-    first = max(round((seconds - _SECONDS_BEFORE_POINT) * recording.rate), 0)
-    stop = round((seconds + _SECONDS_AFTER_POINT) * recording.rate)
-    frames = recording.read(first, stop)
-    clip = Clip(frames[:, strongest_channel(frames)], recording.rate)
-    nearest = (seconds - _POINT_REACH_SECONDS, seconds + _POINT_REACH_SECONDS)
-    least_distance = _POINT_REACH_SECONDS
-    for event in detect(clip, _POINT_DETECTOR):
-        event = event.shifted(first / recording.rate)
-        distance = max(event.start - seconds, seconds - event.end)  # negative if the time lies inside it
-        if distance < least_distance:
-            nearest = (event.start, event.end)
-            least_distance = distance
-    return nearest

@@ -30,10 +30,10 @@ class Merger:
         }
         # Both are keyed by recording id first. The second holds only what the project had before this import.
         self._by_place: dict[tuple[int, str], dict[int, Token]] = defaultdict(dict)
-        self._earlier_by_span: dict[tuple[int, tuple[int, int]], list[Token]] = defaultdict(list)
+        self._earlier_by_span: dict[tuple[int, str], list[Token]] = defaultdict(list)
         for sound in contents.sounds.values():
             self._by_place[sound.recording.id, _place(sound)][sound.id] = sound
-            self._earlier_by_span[sound.recording.id, sound.span].append(sound)
+            self._earlier_by_span[sound.recording.id, _times(sound)].append(sound)
 
     def add_file(self, file: SourceFile, offered: Recording, fitted: list[TokenRow]) -> None:
         """Add one audio file, as the recording `offered`, with its tokens."""
@@ -90,7 +90,7 @@ class Merger:
         here[token.id] = token
         self._report.tokens.append(token.id)
         labels = sorted({other.label for other in here.values() if other.label})
-        if len(labels) > 1:
+        if len(labels) > 1 and not token.is_instant:  # two things are often struck at once
             name = token._replace(source="").name
             self._note(file, f"the same audio as {name} has the labels {listed(labels)}; each token was kept")
 
@@ -98,7 +98,7 @@ class Merger:
         """Whether a token is neither in the project nor was ever imported. It is marked as imported from now on."""
         if not here:
             # Some formats hold no band or channel, or must name one, and still describe the same token.
-            for other in self._earlier_by_span.get((token.recording.id, token.span), []):
+            for other in self._earlier_by_span.get((token.recording.id, _times(token)), []):
                 if other.label == token.label and _channels_and_bands_agree(token, other):
                     return False
         if not self._add_mark(token.recording.id, f"{occurrence} {place} {token.label}"):
@@ -150,4 +150,10 @@ def _channels_and_bands_agree(one: Token, other: Token) -> bool:
 def _place(token: Token) -> str:
     """Describe a token's span, channel and band. Saved projects hold this text, so its form must not change."""
     band = [round(edge) for edge in (token.low, token.high) if edge is not None]
-    return f"{token.span} {token.channel} {band}"
+    return f"{_times(token)} {token.channel} {band}"
+
+
+def _times(token: Token) -> str:
+    """Describe a token's span in frames. An instant's end is left out, because it moves when a neighbour is added."""
+    first, _ = token.span
+    return f"({first},)" if token.is_instant else str(token.span)

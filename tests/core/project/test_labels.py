@@ -73,7 +73,7 @@ def test_a_bad_first_row_is_reported_and_not_taken_for_a_title():
     assert parse_labels("a.wav\tNA\t2\towl\na.wav\t3\t4\towl\n").problems == ["line 1 has no start or end time"]
 
 
-def test_label_files_beside_audio_are_a_source_and_a_point_takes_its_sound(tmp_path):
+def test_label_files_beside_audio_are_a_source_and_a_point_ends_with_its_sound(tmp_path):
     write(tmp_path / "a.b.wav", pings([1, 4], 6))
     write(tmp_path / "a.wav", noise())
     write(tmp_path / "c.wav", noise(1))
@@ -82,7 +82,7 @@ def test_label_files_beside_audio_are_a_source_and_a_point_takes_its_sound(tmp_p
     (tmp_path / "c.txt").write_text("Recorded in the hall.")
     source = load_source(tmp_path)
     ping, bare = source.tokens
-    assert ping.label == "ping" and 3.95 < ping.start <= 4 < 4.12 < ping.end < 4.4
+    assert ping.label == "ping" and ping.start == 4.02 and 4.12 < ping.end < 4.4
     assert bare.recording.path.name == "c.wav" and "c.txt" in source.notes[0] and not source.problems
 
 
