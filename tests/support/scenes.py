@@ -7,7 +7,7 @@ from earmark.core.dataset.demo import RATE, demo_clip
 from earmark.core.dsp.detector import detect
 from earmark.core.dsp.event import Event
 from earmark.core.dsp.noise import power, shaped_noise
-from earmark.core.methods.finder.matching import Comparison, score_events
+from earmark.core.methods.finder.matching import Comparison, match_events, score_events
 from earmark.core.methods.registry import make_method
 from earmark.core.methods.training import train
 from earmark.core.project.formats.labels import read_labels
@@ -46,6 +46,32 @@ def drifting_noise(seconds, rate=16_000, seed=0):
     phase = 2 * np.pi * (50 * times + 0.5 * np.sin(times / 7))
     hum = sum(np.sin(harmonic * phase) / harmonic for harmonic in (1, 2, 3, 5, 7))
     return Clip(0.003 * (shaped_noise(random, len(times), rate) * wander() + hum * wander()), rate)
+
+
+def rooms(data, rate):
+    """Each real ambience, by name."""
+    paths = [path for path in sorted((data / "ambience").iterdir()) if path.suffix in (".mp3", ".ogg")]
+    return {path.stem: read_clip(path).resampled(rate) for path in paths}
+
+
+def in_room(clips, room, snr_db, pause):
+    """The clips in turn over a looped room, with `pause` seconds between them. Returns it, and each clip's span."""
+    starts = 4 + np.cumsum([0, *(clip.duration + pause for clip in clips)])
+    samples = np.resize(room.samples, round((starts[-1] + 1) * room.rate))
+    wanted_power = power(room.samples) * 10 ** (snr_db / 10)
+    spans = []
+    for clip, start in zip(clips, starts, strict=False):
+        sound = clip.resampled(room.rate).samples
+        samples[round(start * room.rate) :][: len(sound)] += sound * np.sqrt(wanted_power / power(sound))
+        spans.append(Event(start, start + clip.duration))
+    return Clip(samples, room.rate), spans
+
+
+def share_on_their_own(true, found):
+    """The share of true sounds that are matched by an event which holds the middle of no other."""
+    middles = np.array([(sound.start + sound.end) / 2 for sound in true])
+    single = [event for event in found if np.sum((event.start < middles) & (middles < event.end)) <= 1]
+    return len(match_events(true, single, by_class=False)) / len(true)
 
 
 def onset_counts(true_onsets, found_onsets, tolerance):

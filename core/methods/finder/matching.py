@@ -1,13 +1,19 @@
 """Matching found events with true ones, and the scores that follow."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from ...dataset.token import Token
 from ...dsp.event import Event
 
-ONSET_TOLERANCE_SECONDS = 0.2
+LEAST_OVERLAP = 0.3
+"""A found event can match a true span if their overlap is at least this share of their union."""
+INSTANT_TOLERANCE_SECONDS = 0.05
+"""It can match a true instant if it starts within this of it."""
+
+_ROUNDING = 1e-9  # so that an event which is exactly at a limit counts, however its times were rounded
 
 
 class EventScore(NamedTuple):
@@ -50,39 +56,55 @@ class Comparison(NamedTuple):
 
 
 def score_events(recordings: Iterable[Comparison], by_class: bool = True) -> EventScore:
-    """Pool the hits over some recordings. A hit starts near a true event and, if `by_class`, has its class."""
+    """Pool the hits over some recordings. If `by_class`, a hit must have the class of its true event."""
     hits = 0
     true_count = 0
     found_count = 0
     seconds = 0.0
     for recording in recordings:
-        true_onsets = _sorted_onsets(recording.true, by_class)
-        found_onsets = _sorted_onsets(recording.found, by_class)
-        for label, onsets in true_onsets.items():
-            hits += _count_matches(onsets, found_onsets[label])
+        hits += len(match_events(recording.true, recording.found, by_class))
         true_count += len(recording.true)
         found_count += len(recording.found)
         seconds += recording.seconds
     return EventScore(hits, true_count, found_count, seconds / 3600)
 
 
-def _sorted_onsets(sounds: Sequence[Token | Event], by_class: bool) -> dict[str, list[float]]:
-    """Return the start times under each label, or all under one if classes do not matter."""
-    onsets = defaultdict(list)
-    for sound in sorted(sounds, key=lambda sound: sound.start):
-        label = sound.label if by_class else ""
-        onsets[label].append(sound.start)
-    return onsets
+def match_events(
+    true: Sequence[Token | Event], found: Sequence[Event], by_class: bool = True
+) -> list[tuple[int, int]]:
+    """Return pairs of an index into `true` and one into `found`. Each is used once, and no matching has more pairs."""
+    # These are slow to import, and only scoring needs them.
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import maximum_bipartite_matching
+
+    if not true or not found:
+        return []
+    order = np.argsort([event.start for event in found])
+    starts = np.array([found[index].start for index in order])
+    ends = np.array([found[index].end for index in order])
+    labels = np.array([found[index].label for index in order])
+
+    partners = []
+    for sound in true:
+        positions = _possible_partners(sound, starts, ends)
+        if by_class:
+            positions = positions[labels[positions] == sound.label]
+        partners.append(order[positions])
+    columns = np.concatenate(partners)
+    row_starts = np.cumsum([0, *map(len, partners)])
+    graph = csr_array((np.ones(len(columns)), columns, row_starts), shape=(len(true), len(found)))
+    matched = maximum_bipartite_matching(graph, perm_type="column").tolist()
+    return [(true_index, found_index) for true_index, found_index in enumerate(matched) if found_index >= 0]
 
 
-def _count_matches(true: list[float], found: list[float]) -> int:
-    """Pair each true onset with the earliest free one in reach. For sorted times, no matching has more pairs."""
-    hits = 0
-    position = 0
-    for onset in true:
-        while position < len(found) and onset - found[position] > ONSET_TOLERANCE_SECONDS:
-            position += 1
-        if position < len(found) and found[position] - onset <= ONSET_TOLERANCE_SECONDS:
-            hits += 1
-            position += 1
-    return hits
+def _possible_partners(sound: Token | Event, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """Return the positions of the found events that are near enough to a true one. They are in order of start."""
+    if isinstance(sound, Token) and sound.is_instant:
+        reach = INSTANT_TOLERANCE_SECONDS + _ROUNDING
+        return np.arange(*np.searchsorted(starts, [sound.start - reach, sound.start + reach]))
+    # An event that starts any earlier makes the union too long, even if it covers all of the true one.
+    earliest = sound.end - sound.duration / LEAST_OVERLAP - _ROUNDING
+    nearby = np.arange(*np.searchsorted(starts, [earliest, sound.end]))
+    overlaps = np.minimum(ends[nearby], sound.end) - np.maximum(starts[nearby], sound.start)
+    unions = np.maximum(ends[nearby], sound.end) - np.minimum(starts[nearby], sound.start)
+    return nearby[overlaps + _ROUNDING >= LEAST_OVERLAP * unions]
