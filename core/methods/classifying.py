@@ -17,8 +17,8 @@ def classify_files(
     model: Model, paths: Sequence[Path], problems: list[str], progress: Progress = SILENT
 ) -> Iterator[tuple[str, Prediction]]:
     """Yield each file's name and prediction, in order. A file that cannot be classified is named in `problems`."""
-    analysed = map_skipping(model.features, paths, problems, progress.part(0, 1, "Classifying"))
+    analysed = map_skipping(model.features_of_channels, paths, problems, progress.part(0, 1, "Classifying"))
     while batch := list(islice(analysed, _BATCH)):
         names = [readable(path) for path, _ in batch]
-        scores = model.scores([features for _, features in batch])
-        yield from zip(names, model.decide(scores), strict=True)
+        predictions = model.classify_channels([channels for _, channels in batch])
+        yield from zip(names, predictions, strict=True)

@@ -3,16 +3,19 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..audio.sound import Sound, as_clip
+from ..audio.clip import Clip
+from ..audio.sound import Sound, likely_clips
 from ..common.errors import naming
 from ..common.files import readable
 from ..common.progress import SILENT, Progress
 from ..dsp.event import Prediction
+from ..dsp.trimming import without_room_tone
 from .classifiers.base import Classifier
 from .confidence import LEAST_THRESHOLD, ConfidenceCurve
 from .finder.stream_settings import StreamSettings
@@ -77,13 +80,15 @@ class Model:
     problems: tuple[str, ...] = ()
 
     def classify(self, clip: Sound, rate: int | None = None) -> Prediction:
-        """Name one sound. To find and name the sounds in a long recording, use `scan`.
+        """Name one sound, ignoring any faint room tone around it.
+
+        To find and name the sounds in a long recording, use `scan`.
 
         Parameters
         ----------
         clip : str, Path, Clip or ndarray
             An audio file, a clip, or samples shaped (frames,) or (frames, channels). Of several channels, the
-            strongest is used.
+            one with the sound is used.
         rate : int, optional
             The sample rate in Hz, if `clip` is an array.
 
@@ -105,7 +110,7 @@ class Model:
         >>> model.classify(em.read_clip("door.wav").samples, rate=22_050).best
         'door'
         """
-        [prediction] = self.decide(self.scores([self.features(clip, rate)]))
+        [prediction] = self.classify_channels([self.features_of_channels(clip, rate)])
         return prediction
 
     def save(self, path: Path | str, overwrite: bool = False) -> None:
@@ -126,12 +131,30 @@ class Model:
 
         save_model(self, path, overwrite)
 
-    def features(self, sound: Sound, rate: int | None = None) -> np.ndarray:
-        """Return what its front end makes of one sound."""
-        clip = as_clip(sound, rate)
+    def features(self, clip: Clip) -> np.ndarray:
+        """Return what its front end makes of a clip that has been cut out already."""
+        return self.method.front_end.features(clip)
+
+    def features_of_channels(self, sound: Sound, rate: int | None = None) -> list[np.ndarray]:
+        """Return the features of each channel that may hold a sound, with no more room tone than the tokens had."""
+        clips = likely_clips(sound, rate)
+        trimming = self.stream_settings.trimming
         name = readable(sound) if isinstance(sound, str | os.PathLike) else "the sound"
         with naming(name):
-            return self.method.front_end.features(clip)
+            if trimming is not None:
+                clips = [without_room_tone(clip, trimming) for clip in clips]
+            return [self.features(clip) for clip in clips]
+
+    def classify_channels(self, sounds: Sequence[list[np.ndarray]]) -> list[Prediction]:
+        """Name sounds from their `features_of_channels`. Other channels count only if the first is unknown."""
+        features = list(chain.from_iterable(sounds))
+        of_every_channel = iter(self.decide(self.scores(features)))
+        predictions = []
+        for channels in sounds:
+            own = list(islice(of_every_channel, len(channels)))
+            most_confident = max(own, key=lambda prediction: prediction.confidence)
+            predictions.append(own[0] if own[0].label else most_confident)
+        return predictions
 
     def scores(self, features: Sequence[np.ndarray], progress: Progress = SILENT) -> np.ndarray:
         """Return scores shaped (sounds, classes), with a last column for the background if it knows any."""

@@ -11,10 +11,11 @@ from pydantic import Field
 from ...common.arrays import thinned
 from ...common.settings import Settings
 from ...dataset.cache import FeatureCache
-from ...dataset.envelopes import Envelope, envelope_of
+from ...dataset.envelopes import Envelope, envelope_of, has_room_tone
 from ...dataset.survey import survey
 from ...dataset.token import Token
 from ...dsp.detector import DetectorSettings
+from ...dsp.trimming import Trimming
 
 _SAMPLED_TOKENS = 120
 
@@ -28,6 +29,7 @@ _LEAST_SPACING_SECONDS = 0.03
 _LONGEST_RANGE = (1, 60)  # seconds; within it, the longest event is twice the longest token
 _MOST_FOR_SHORTEST = 0.1  # seconds; up to it, the shortest event is a quarter of a short token
 _WINDOW_RANGE = (0.25, 5)  # seconds; within it, a fixed window is as long as a typical token
+_USUAL_LENGTH_PERCENTILE = 90
 
 
 class StreamSettings(Settings):
@@ -36,11 +38,14 @@ class StreamSettings(Settings):
     """Most tokens are steady sounds, such as rain, for which fixed windows suit better than events."""
     window: float = Field(default=2.0, ge=0.25, le=10)
     """The length of those windows, in seconds."""
+    trimming: Trimming | None = None
+    """How `classify` cuts the room tone from around a sound. None means that it does not."""
 
 
 def learn_stream_settings(tokens: Sequence[Token], cache: FeatureCache) -> StreamSettings:
     """Choose the detector's band, lengths and merge gap to suit some labelled tokens."""
-    measured = [envelope_of(token, cache) for token in thinned(tokens, _SAMPLED_TOKENS)]
+    sampled = thinned(tokens, _SAMPLED_TOKENS)
+    measured = [envelope_of(token, cache) for token in sampled]
     envelopes = [envelope for envelope in measured if envelope]
     if not envelopes:
         return StreamSettings()
@@ -58,7 +63,18 @@ def learn_stream_settings(tokens: Sequence[Token], cache: FeatureCache) -> Strea
     )
     steady_share = np.mean([envelope.is_steady for envelope in envelopes])
     window = float(np.clip(surveyed.seconds, *_WINDOW_RANGE))
-    return StreamSettings(detector=detector, steady=bool(steady_share > 0.5), window=window)
+    steady = bool(steady_share > 0.5)
+    trimming = None if steady else _learn_trimming(sampled, cache)
+    return StreamSettings(detector=detector, steady=steady, window=window, trimming=trimming)
+
+
+def _learn_trimming(tokens: Sequence[Token], cache: FeatureCache) -> Trimming:
+    """A clip is left alone if it is as short as most tokens, or as any token that has room tone itself."""
+    usual_seconds = float(np.percentile([token.duration for token in tokens], _USUAL_LENGTH_PERCENTILE))
+    loose_lengths = [token.duration for token in tokens if has_room_tone(token, cache)]
+    are_mostly_loose = len(loose_lengths) > len(tokens) / 2
+    least_seconds = float(np.median(loose_lengths)) if are_mostly_loose else 0.0
+    return Trimming(uncut_seconds=max([usual_seconds, *loose_lengths]), least_seconds=least_seconds)
 
 
 def _merge_gap(tokens: Sequence[Token], envelopes: Sequence[Envelope]) -> float:
