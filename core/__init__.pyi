@@ -33,6 +33,7 @@ from .methods.model import Model as Model
 from .methods.model_file import load_model as load_model
 from .methods.registry import make_method as make_method
 from .methods.training import train as train
+from .project.backgrounds import with_background as with_background
 from .project.edits import delete_tokens as delete_tokens
 from .project.edits import mark_background as mark_background
 from .project.edits import set_label as set_label

@@ -13,6 +13,7 @@ from .loading import load_with_notes
 from .options import (
     AsJson,
     Assignments,
+    BackgroundPaths,
     MethodName,
     Overwrite,
     ReportFolder,
@@ -33,6 +34,7 @@ def evaluate(
     source: SourcePath,
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
+    background: BackgroundPaths = None,
     split: SplitOption = None,
     test: Annotated[
         Path | None, Option(metavar="SOURCE", help="Train on all of the source; test on this.")
@@ -54,7 +56,7 @@ def evaluate(
 
     with reporting_skipped() as problems:
         with progress_bar() as progress:
-            data = load_with_notes(source, problems, progress.part(0, 0.15))
+            data = load_with_notes(source, problems, progress.part(0, 0.15), background)
             test_tokens = None
             if test:
                 test_tokens = load_with_notes(test, problems, progress.part(0.15, 0.2)).tokens
@@ -120,6 +122,7 @@ def train(
     output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The model file to write.")],
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
+    background: BackgroundPaths = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on every labelled token."""
@@ -132,7 +135,7 @@ def train(
         refuse_existing(output)
     with reporting_skipped() as problems:
         with progress_bar() as progress:
-            data = load_with_notes(source, problems, progress.part(0, 0.2))
+            data = load_with_notes(source, problems, progress.part(0, 0.2), background)
             model = train_model(data, chosen_method, skip_bad=True, progress=progress.part(0.2, 1))
         problems += model.problems
         audio_paths = {token.recording.path for token in data.tokens}

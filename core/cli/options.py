@@ -21,6 +21,10 @@ SplitOption = Annotated[
     Literal["folds", "groups", "holdout", "jackknife"] | None,
     Option(help="By default the source's own folds, or else five folds of whole groups."),
 ]
+BackgroundPaths = Annotated[
+    list[Path] | None,
+    Option("--background", metavar="PATH", help="Audio that holds none of the classes; repeatable."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, help="Shuffles the groups.")]

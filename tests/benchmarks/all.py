@@ -4,7 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-NAMES = "kernels", "whole", "learning", "labelling", "pages", "streaming", "ordinary_files", "scale", "accuracy"
+NAMES = (
+    "kernels",
+    "whole",
+    "learning",
+    "labelling",
+    "pages",
+    "streaming",
+    "finding",
+    "ordinary_files",
+    "scale",
+    "accuracy",
+)
 
 for name in sys.argv[1:] or NAMES:
     print(f"\n## {name}\n", flush=True)

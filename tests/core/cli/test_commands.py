@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -12,6 +13,24 @@ from support.sounds import noise, write
 
 def csv_rows(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_background_audio_is_never_named_and_may_not_be_a_class_too(cli, demo, tmp_path):
+    for label in ("door", "tool"):
+        shutil.copytree(demo / label, tmp_path / "sounds" / label)
+    room = shutil.copytree(demo / "water", tmp_path / "room")
+    (room / "bad.wav").write_text("no")
+    hum = write(tmp_path / "night.wav", noise(seconds=700, rate=1_000), 1_000)
+
+    trained = cli(
+        "train", tmp_path / "sounds", "-o", tmp_path / "model", "--background", room, "--background", hum
+    )
+    assert trained.code == 1 and "bad.wav" in trained.err and "12 synthetic tokens of 2 classes" in trained.err
+    rows = csv_rows(cli("classify", tmp_path / "model", demo / "water").out)
+    assert len(rows) == 6 and all(row["label"] == "" and float(row["confidence"]) < 0.02 for row in rows)
+    assert json.loads(cli("evaluate", tmp_path / "sounds", "--background", room, "--json").out)["tokens"] == 12
+    refused = cli("train", demo, "-o", tmp_path / "other", "--background", demo / "water")
+    assert "also labelled 'water'" in refused.err and not (tmp_path / "other").exists()
 
 
 def test_from_the_demo_to_classified_files(cli, tmp_path):
