@@ -33,9 +33,10 @@ def likely_channels(frames: np.ndarray, rate: int) -> list[int]:
     """Return the one column of (frames, channels) that holds the sound; or, if all are steady, the strongest few."""
     strongest = strongest_channel(frames)
     step = max(round(_STEP_SECONDS * rate), _LEAST_STEP)
-    if frames.shape[1] == 1 or len(frames) <= _LEAST_STEPS * step:
+    if frames.shape[1] == 1:
         return [strongest]
-    if _holds_sound(frames[:, strongest], step):
+    frames = frames[frames.any(axis=1)]  # beside digital silence, even hiss would stand out
+    if len(frames) <= _LEAST_STEPS * step or _holds_sound(frames[:, strongest], step):
         return [strongest]
 
     peaks = np.array([_step_powers(samples, step).max() for samples in frames.T])

@@ -18,7 +18,9 @@ _FAR_PART_DB = 6
 _NEAR_SECONDS = 0.6
 
 _FAINT_DB = 6  # what is cut away must have at least this much less power than what is kept
-_LEAST_CUT_SECONDS = 0.5
+# Something faint on one side only may be part of the sound, such as a drawer's slide, unless it is long.
+_LEAST_SECONDS_ON_EACH_SIDE = 0.2
+_LEAST_SECONDS_ON_ONE_SIDE = 1.5
 _LEAD_SHARE = 0.25  # of the room tone that is kept, the share that comes before the sound
 
 
@@ -41,9 +43,10 @@ def sounding_span(clip: Clip) -> tuple[int, int] | None:
     first = round(parts[0].start * clip.rate)
     stop = round(parts[-1].end * clip.rate)
 
-    around = np.concatenate([samples[:first], samples[stop:]])
-    if len(around) < _LEAST_CUT_SECONDS * clip.rate:
+    sides = [parts[0].start, clip.duration - parts[-1].end]
+    if min(sides) < _LEAST_SECONDS_ON_EACH_SIDE and max(sides) < _LEAST_SECONDS_ON_ONE_SIDE:
         return None
+    around = np.concatenate([samples[:first], samples[stop:]])
     if power(samples[first:stop]) <= power(around) * 10 ** (_FAINT_DB / 10):
         return None
     return first, stop

@@ -29,7 +29,6 @@ _LEAST_SPACING_SECONDS = 0.03
 _LONGEST_RANGE = (1, 60)  # seconds; within it, the longest event is twice the longest token
 _MOST_FOR_SHORTEST = 0.1  # seconds; up to it, the shortest event is a quarter of a short token
 _WINDOW_RANGE = (0.25, 5)  # seconds; within it, a fixed window is as long as a typical token
-_USUAL_LENGTH_PERCENTILE = 90
 
 
 class StreamSettings(Settings):
@@ -69,12 +68,11 @@ def learn_stream_settings(tokens: Sequence[Token], cache: FeatureCache) -> Strea
 
 
 def _learn_trimming(tokens: Sequence[Token], cache: FeatureCache) -> Trimming:
-    """A clip is left alone if it is as short as most tokens, or as any token that has room tone itself."""
-    usual_seconds = float(np.percentile([token.duration for token in tokens], _USUAL_LENGTH_PERCENTILE))
+    """A clip is left alone if the model learnt from one like it: a token as long, with room tone of its own."""
     loose_lengths = [token.duration for token in tokens if has_room_tone(token, cache)]
     are_mostly_loose = len(loose_lengths) > len(tokens) / 2
     least_seconds = float(np.median(loose_lengths)) if are_mostly_loose else 0.0
-    return Trimming(uncut_seconds=max([usual_seconds, *loose_lengths]), least_seconds=least_seconds)
+    return Trimming(uncut_seconds=max(loose_lengths, default=0.0), least_seconds=least_seconds)
 
 
 def _merge_gap(tokens: Sequence[Token], envelopes: Sequence[Envelope]) -> float:

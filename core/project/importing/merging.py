@@ -13,6 +13,8 @@ from ..transaction import Edit
 from .gathering import SourceFile
 from .report import ImportReport
 
+_INSTANT_LEAD_SECONDS = 0.05  # an instant may be marked this long before its sound
+
 
 class Merger:
     """Adds files to one edit. It keeps its own indexes, because an edit's snapshot does not show what was added."""
@@ -31,7 +33,10 @@ class Merger:
         # Both are keyed by recording id first. The second holds only what the project had before this import.
         self._by_place: dict[tuple[int, str], dict[int, Token]] = defaultdict(dict)
         self._earlier_by_span: dict[tuple[int, str], list[Token]] = defaultdict(list)
+        self._imported_spans: dict[tuple[int, str], list[Token]] = defaultdict(list)  # by recording id and label
         for sound in contents.sounds.values():
+            if sound.label and sound.origin == "imported" and not sound.is_instant:
+                self._imported_spans[sound.recording.id, sound.label].append(sound)
             self._by_place[sound.recording.id, _place(sound)][sound.id] = sound
             self._earlier_by_span[sound.recording.id, _times(sound)].append(sound)
 
@@ -96,6 +101,8 @@ class Merger:
 
     def _is_new(self, token: Token, place: str, here: dict[int, Token], occurrence: int) -> bool:
         """Whether a token is neither in the project nor was ever imported. It is marked as imported from now on."""
+        if token.is_instant and self._lies_in_an_imported_span(token):
+            return False
         if not here:
             # Some formats hold no band or channel, or must name one, and still describe the same token.
             for other in self._earlier_by_span.get((token.recording.id, _times(token)), []):
@@ -106,6 +113,11 @@ class Merger:
         # An unlabelled token adds nothing to any token in the same place.
         equivalents = [other for other in here.values() if other.label == token.label or not token.label]
         return len(equivalents) < occurrence
+
+    def _lies_in_an_imported_span(self, instant: Token) -> bool:
+        """Whether an instant's sound is in the project as a span, which is how format 1 stored every instant."""
+        spans = self._imported_spans.get((instant.recording.id, instant.label), [])
+        return any(span.start - _INSTANT_LEAD_SECONDS <= instant.start <= span.end for span in spans)
 
     def _write_token(self, token: Token, here: dict[int, Token], occurrence: int) -> Token:
         """Add a token; or, if an unlabelled one lies in the same place, give that one the label."""

@@ -81,6 +81,7 @@ def test_which_channels_may_hold_the_sound():
         == chosen(hiss, 0 * hiss)
         == [0]
     )
+    assert chosen(np.pad(hiss, 32_000), np.pad(ping, 32_000)) == [1]
     assert chosen(rumble / 2, hiss) == [1, 0]
 
 
@@ -101,4 +102,5 @@ def test_real_clips_lose_little_to_room_tone_or_a_noisy_channel(data):
     clean = count_right(lambda samples: samples)
     assert clean > 40
     assert count_right(lambda samples: in_room_tone(samples, 44_100)) >= clean - 1
+    assert count_right(lambda samples: in_room_tone(samples, 44_100, seconds=0.6)) >= clean - 1
     assert count_right(beside_hiss) >= clean - 1

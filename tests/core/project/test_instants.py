@@ -8,7 +8,7 @@ from earmark.core.project.importing import import_paths
 from earmark.core.project.project import Project
 from earmark.core.project.sources import load_source
 from praatio import textgrid
-from support.sounds import pings, write
+from support.sounds import noise, pings, tone, write
 
 PULSES = [(round(1 + 0.035 * number, 3), "pulse") for number in range(8)]
 HITS = [(0.0, "kick"), (4.0, "kick"), (4.0, "hat"), (4.02, "snare"), (4.2, "hat"), (8.0, "nothing")]
@@ -60,6 +60,27 @@ def test_they_are_exported_as_clips_with_their_sound(project, tmp_path):
     export_project(project, "clips", tmp_path / "out")
     durations = [token.duration for token in load_source(tmp_path / "out").tokens]
     assert sorted(durations) == pytest.approx(sorted(t.duration for t in project.contents.token_list()), abs=1e-3)
+
+
+def test_an_instants_end_follows_its_own_channel_and_band(tmp_path):
+    left = pings([3, 8], 20) + tone(300, 20, level=0.05) * (abs(np.arange(320_000) - 150_000) < 23_000)
+    right = pings([5, 8], 20) / 3 + noise(4, 20, level=0.02) * (abs(np.arange(320_000) - 88_000) < 8_000)
+    write(tmp_path / "a.wav", np.column_stack([left, right]))
+    rows = ["5,5,,,", "8,8,1,1000,2000", "8.002,8.002,2,,", "8.01,8.01,1,4000,7000"]
+    (tmp_path / "m.csv").write_text(
+        "file,label,start,end,channel,low,high\n" + "".join(f"a.wav,x,{r}\n" for r in rows)
+    )
+    ends = [token.end for token in load_source(tmp_path / "m.csv").tokens]
+    assert ends == pytest.approx([6, 8.2, 8.2, 8.2], abs=0.12)
+
+
+def test_instants_that_are_stored_as_spans_are_not_doubled_until_those_are_deleted(project, tmp_path):
+    audio = labelled(tmp_path / "in", [])
+    audio.with_suffix(".txt").write_text("3.99\t4.3\tkick\n")
+    spans = import_paths(project, audio).tokens
+    assert import_paths(project, labelled(tmp_path / "in", [(4.0, "kick")])).tokens == []
+    edits.delete_tokens(project, spans)
+    assert len(import_paths(project, audio).tokens) == 1
 
 
 def test_real_drum_hits_keep_their_times(data):
