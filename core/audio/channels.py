@@ -39,7 +39,7 @@ def likely_channels(frames: np.ndarray, rate: int) -> list[int]:
     if len(frames) <= _LEAST_STEPS * step or _holds_sound(frames[:, strongest], step):
         return [strongest]
 
-    peaks = np.array([_step_powers(samples, step).max() for samples in frames.T])
+    peaks = np.array([step_powers(samples, step).max() for samples in frames.T])
     is_audible = peaks > _LEAST_SHARE * frames[:, strongest].var()
     others = [channel for channel in np.argsort(-peaks).tolist() if is_audible[channel] and channel != strongest]
     for channel in others:
@@ -48,7 +48,7 @@ def likely_channels(frames: np.ndarray, rate: int) -> list[int]:
     return [strongest, *others][:_MOST_LIKELY]
 
 
-def _step_powers(samples: np.ndarray, step: int) -> np.ndarray:
+def step_powers(samples: np.ndarray, step: int) -> np.ndarray:
     """Return the power about the mean of each whole stretch of `step` samples."""
     count = len(samples) // step
     return samples[: count * step].reshape(count, step).var(axis=1)
@@ -61,5 +61,5 @@ def _holds_sound(samples: np.ndarray, step: int) -> bool:
 
 def _peak_ratio(samples: np.ndarray, step: int) -> float:
     """Return the power of the strongest step over that of a quiet one."""
-    powers = _step_powers(samples, step)
+    powers = step_powers(samples, step)
     return float(powers.max()) / (float(np.percentile(powers, _QUIET_PERCENTILE)) + 1e-20)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..audio.channels import step_powers
 from ..audio.clip import Clip
 from ..common.errors import EarmarkError
 from ..dsp.spectra import mean_spectrum
@@ -63,8 +64,7 @@ def has_room_tone(token: Token, cache: FeatureCache) -> bool:
 def _measure(token: Token) -> Envelope:
     clip = token.clip().without_padding()
     step = min(round(_STEP_SECONDS * clip.rate), len(clip.samples))
-    step_count = len(clip.samples) // step
-    powers = clip.samples[: step_count * step].reshape(step_count, step).var(axis=1)
+    powers = step_powers(clip.samples, step)
     sounding = np.flatnonzero(powers >= powers.max() * 10 ** (-_SOUNDING_DB / 10))
     is_steady = clip.duration >= _STEADY_SECONDS and _is_level(powers)
     return Envelope(
