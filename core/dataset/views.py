@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..audio.channels import strongest_channel
+from ..audio.channels import channel_with_sound, strongest_channel
 from ..audio.clip import Clip
 from ..audio.history import History
 from ..common.progress import SILENT, Progress
@@ -213,7 +213,7 @@ def view(
     if sample_count <= max(_MOST_SAMPLES_READ_WHOLE, columns * window):
         frames = recording.read(first, last)
         if channel is None:
-            channel = strongest_channel(frames)
+            channel = channel_with_sound(frames, rate)
         samples = frames[:, channel] if len(frames) > 0 else np.zeros(1)
         clip = Clip(samples, rate)
         return View(waveform(clip, columns, start), spectrogram(clip, columns, window, start), channel)

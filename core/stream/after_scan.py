@@ -7,8 +7,9 @@ from pathlib import Path
 from ..common.files import write_bytes
 from ..common.progress import SILENT, Progress
 from ..dataset.token import Token, token_at
+from ..dsp.event import Event
 from ..labelling.proposals import propose
-from ..methods.finder.matching import Comparison
+from ..methods.finder.matching import Comparison, match_events
 from ..project.contents import Contents
 from ..project.exporting import ExportReport, Format, export_tokens
 from ..project.formats.tables import csv_text
@@ -76,10 +77,13 @@ def compare_with_labels(
 ) -> list[Comparison]:
     """Set each labelled recording's events beside its labels, which come from the project or from a label file."""
     in_project: dict[Path, list[Token]] = defaultdict(list)
+    unheard: dict[Path, list[Token]] = defaultdict(list)
     if contents:
         for token in contents.tokens.values():
             if token.is_testable:
                 in_project[token.recording.path].append(token)
+            elif token.label:
+                unheard[token.recording.path].append(token)
     gathered = gather([scanned.recording.path for scanned in scans])
     problems += gathered.problems
     with_label_file = {file.path: file for file in gathered.files.values() if _states_the_truth(file)}
@@ -94,8 +98,18 @@ def compare_with_labels(
             true = [token for token, entry in fitted if not entry.status]
         else:
             continue
-        comparisons.append(Comparison(recording.duration, true, scanned.without_unknown()))
+        found = _without_events_of(unheard[recording.path.resolve()], scanned.without_unknown(), true)
+        comparisons.append(Comparison(recording.duration, true, found))
     return comparisons
+
+
+def _without_events_of(unheard: Sequence[Token], found: list[Event], true: Sequence[Token]) -> list[Event]:
+    """Leave out the events at tokens that were accepted unheard. They are neither hits nor false alarms."""
+    if not unheard:
+        return found
+    at_unheard = {index for _, index in match_events(unheard, found, by_class=False)}
+    hits = {index for _, index in match_events(true, found)}
+    return [event for index, event in enumerate(found) if index in hits or index not in at_unheard]
 
 
 def _states_the_truth(file: SourceFile) -> bool:

@@ -1,11 +1,15 @@
+import numpy as np
 import pytest
+from earmark.core.dataset import views
 from earmark.core.project.project import Project
 from earmark.core.project.takes import Take
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog
 from support.operator import LEFT
-from support.sounds import pings, write
+from support.sounds import noise, pings, write
+
+SPECTROGRAM = views.spectrogram
 
 
 @pytest.fixture
@@ -90,6 +94,13 @@ def test_recording_examples_of_a_class(card, operator):
     )
     operator.press("Del", "A")
     assert [(token.label, token.origin) for token in operator.tokens] == [("ping", "ear")] * 2
+
+
+def test_the_channel_that_is_drawn_is_the_one_that_is_played(operator, tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(views, "spectrogram", lambda clip, *rest: drawn.append(clip) or SPECTROGRAM(clip, *rest))
+    operator.drop(write(tmp_path / "pair.wav", np.column_stack([noise(seconds=2), pings([1], 2)])))
+    np.testing.assert_array_equal(drawn[-1].samples, operator.tokens[0].clip().samples)
 
 
 def test_an_unfinished_take_is_recovered(operator, tmp_path):

@@ -139,7 +139,7 @@ class RecordingView(Pane):
         self.spectrogram_marks.update()
 
     def _channel_to_draw(self, recording: Recording) -> int | None:
-        """Return the operator's choice of channel, or else the current token's, or else None to draw the strongest."""
+        """Return the operator's choice of channel, or else the current token's, or else None to let the view choose."""
         if self.channel is not None:
             return min(self.channel, recording.channels - 1)
         token = self.state.token

@@ -53,7 +53,7 @@ class LearningPane(Pane):
             Column("Class, neediest first", lambda need: Cell(need.label, state.colour(need.label))),
             Column("Tokens", lambda need: f"{need.tokens:,}", width=60, numeric=True),
             Column("Recall", _recall_text, width=60, numeric=True),
-            Column("Takes", lambda need: "only one" if need.single_take else "", width=80),
+            Column("Takes", lambda need: "only one" if need.single_take else "several", width=80),
         ]
         self.needs: Table[ClassNeed] = Table("Classes by need", need_columns)
         rival_column = Column("Sounds like", self._rival_cell, width=120)

@@ -14,7 +14,8 @@ from earmark.core.dataset.cache import FeatureCache
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dsp.bearing import ArraySettings, bearing, sector
 from earmark.core.dsp.filters import band_pass
-from earmark.core.labelling.accepting import accept_recording
+from earmark.core.labelling.accepting import accept_recording, accept_selected
+from earmark.core.methods.finder.matching import score_events
 from earmark.core.methods.model_file import save_model
 from earmark.core.methods.registry import METHODS, make_method
 from earmark.core.methods.training import train
@@ -22,7 +23,7 @@ from earmark.core.project.event_log import EventLog
 from earmark.core.project.importing import import_paths
 from earmark.core.project.sources import load_source
 from earmark.core.stream import scan as scanning
-from earmark.core.stream.after_scan import export_finds, propose_finds
+from earmark.core.stream.after_scan import compare_with_labels, export_finds, propose_finds
 from earmark.core.stream.listener import Listener
 from earmark.core.stream.live import Live
 from earmark.core.stream.scan import scan
@@ -87,6 +88,15 @@ def test_accepting_a_scan_trains_on_the_channel_that_was_classified(route, model
     tokens = project.contents.token_list()
     assert [(token.label, token.channel) for token in tokens] == [(label, 1) for label in LABELS]
     assert [model.classify(token.clip()).best for token in tokens] == LABELS
+
+
+def test_events_at_unheard_tokens_are_neither_hits_nor_false_alarms(model, project, tmp_path):
+    scans = list(scan(write(tmp_path / "scene.wav", SCENE.samples, SCENE.rate), model))
+    heard, *unheard, _ = propose_finds(project, scans, [])
+    accept_selected(project, [heard], {})
+    accept_selected(project, unheard, {})
+    score = score_events(compare_with_labels(scans, project.contents, []))
+    assert (score.hits, score.true, score.found) == (1, 1, 2)
 
 
 def test_a_new_model_is_swapped_in_without_a_gap(model):
