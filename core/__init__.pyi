@@ -5,6 +5,7 @@ from .common.errors import Cancelled as Cancelled
 from .common.errors import EarmarkError as EarmarkError
 from .common.progress import Progress as Progress
 from .common.version import __version__ as __version__
+from .dataset.checked import CheckedStretch as CheckedStretch
 from .dataset.dataset import Dataset as Dataset
 from .dataset.demo import write_demo as write_demo
 from .dataset.demo import write_demo_scene as write_demo_scene
@@ -34,6 +35,8 @@ from .methods.model_file import load_model as load_model
 from .methods.registry import make_method as make_method
 from .methods.training import train as train
 from .project.backgrounds import with_background as with_background
+from .project.checked_edits import mark_checked as mark_checked
+from .project.checked_edits import mark_unchecked as mark_unchecked
 from .project.edits import delete_tokens as delete_tokens
 from .project.edits import mark_background as mark_background
 from .project.edits import set_label as set_label

@@ -1,7 +1,7 @@
-"""A dataset: tokens, and the cache of their features."""
+"""A dataset: tokens, checked stretches, and the cache of their features."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from ..audio.sound import as_frames
 from ..common.errors import EarmarkError, UsageError, naming
 from ..common.words import counted
 from .cache import FeatureCache
+from .checked import CheckedStretch
 from .recording import recording_in_memory
 from .token import Token, class_names, clean_label
 
@@ -30,6 +31,9 @@ class Dataset:
         Each input that was skipped, and why.
     cache : FeatureCache
         The features computed so far, so that a second evaluation or training is quicker.
+    checked : list of CheckedStretch
+        Where every sound of the classes has been labelled. A model learns from the rest of that audio what is not one
+        of its classes.
 
     Examples
     --------
@@ -44,6 +48,7 @@ class Dataset:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     cache: FeatureCache = field(default_factory=FeatureCache)
+    checked: list[CheckedStretch] = field(default_factory=list)
 
     @classmethod
     def from_arrays(
@@ -118,7 +123,7 @@ def as_dataset(tokens: Tokens, cache: FeatureCache | None = None) -> Dataset:
     if cache is not None and not isinstance(cache, FeatureCache):
         raise UsageError("a method's settings are keyword arguments, as in states=3")
     if isinstance(tokens, Dataset):
-        return Dataset(tokens.tokens, tokens.notes, tokens.problems, cache or tokens.cache)
+        return replace(tokens, cache=cache or tokens.cache)
     listed: list[Token] = list(tokens) if isinstance(tokens, Iterable) else [tokens]
     if listed and not isinstance(listed[0], Token):
         raise UsageError("a Dataset or a list of tokens is needed; make one with load() or Dataset.from_arrays()")

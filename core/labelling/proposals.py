@@ -11,9 +11,10 @@ from ..common.progress import SILENT, Progress
 from ..dataset.detection import detect_in_recording
 from ..dataset.proposal import Proposal, Proposer
 from ..dataset.recording import Recording
-from ..dataset.token import Token, fitted_band
+from ..dataset.token import Token, fitted_band, token_at
 from ..dsp.detector import DetectorSettings
 from ..dsp.event import Event
+from ..project.checked_edits import remove_checked
 from ..project.contents import Contents
 from ..project.project import Project
 from .guesses import Guesses
@@ -54,11 +55,14 @@ def propose(project: Project, events: Mapping[int, Sequence[Event]], proposer: P
 
     A proposed span that the operator gave a note or a group is kept. An event is not proposed if it overlaps that, or
     a token. Returns the ids of the new proposals.
+
+    A take's sound that is not found again may still be an example, so its span is no longer checked.
     """
     with project.edit("Find sounds") as edit:
         contents = edit.contents
         kept: dict[int, list[Token]] = defaultdict(list)
         class_of_take: dict[int, str] = {}
+        take_sounds: dict[int, list[Event]] = defaultdict(list)
         for sound in contents.sounds.values():
             if sound.recording.id not in events:
                 continue
@@ -67,10 +71,12 @@ def propose(project: Project, events: Mapping[int, Sequence[Event]], proposer: P
                 edit.remove(old)
                 if old.proposer == "take" and old.event.label:
                     class_of_take[sound.recording.id] = old.event.label
+                    take_sounds[sound.recording.id].append(old.event)
             elif not _is_placeholder(contents, sound):
                 kept[sound.recording.id].append(sound)
 
         ids = []
+        lost: list[Token] = []
         for recording_id, found in events.items():
             recording = contents.recordings.get(recording_id)
             if recording is None or recording.storage == "removed":
@@ -78,6 +84,10 @@ def propose(project: Project, events: Mapping[int, Sequence[Event]], proposer: P
             take_label = class_of_take.get(recording_id, "")
             for event in _clear_of(kept[recording_id], found):
                 ids.append(edit.add(_proposal_of(recording, event, proposer, take_label)).id)
+            if take_label:
+                found_spans = [token_at(recording, event) for event in found]
+                lost += [token_at(recording, event) for event in _clear_of(found_spans, take_sounds[recording_id])]
+        remove_checked(edit, lost)
         return ids
 
 

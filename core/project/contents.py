@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..common.errors import EarmarkError
-from ..dataset.checked import CheckedStretch
+from ..dataset.checked import CheckedStretch, without_spans
 from ..dataset.proposal import Proposal
 from ..dataset.recording import Recording
 from ..dataset.token import Token
@@ -89,6 +89,39 @@ class Contents:
     def is_proposed_span(self, sound_id: int) -> bool:
         """Whether this id is a span that has been proposed but not accepted."""
         return sound_id in self.proposals and sound_id not in self.tokens
+
+    def decided_stretches(self) -> list[CheckedStretch]:
+        """Return the checked stretches in order, less the spans of proposals and unlabelled tokens.
+
+        Those spans are undecided: they may yet turn out to be one of the classes.
+        """
+        if not self.checked:
+            return []
+        stretches = sorted(self.checked.values(), key=lambda stretch: (stretch.recording.id, stretch.start))
+        undecided = [sound for sound in self.sounds.values() if self._is_undecided(sound)]
+        return without_spans(stretches, undecided)
+
+    def checked_shares(self) -> dict[int, float]:
+        """Return, by id, the share from 0 to 1 that is marked as checked of each recording that has any."""
+        shares: dict[int, float] = {}
+        for stretch in self.checked.values():
+            recording = stretch.recording
+            share = shares.get(recording.id, 0) + stretch.duration / recording.duration
+            shares[recording.id] = min(share, 1)
+        return shares
+
+    def ids_with_labelled_spans(self) -> set[int]:
+        """Return the ids of the recordings that have a labelled token which is not the whole recording."""
+        return {
+            token.recording.id for token in self.tokens.values() if token.label and not token.is_whole_recording
+        }
+
+    def _is_undecided(self, sound: Token) -> bool:
+        if sound.is_decided:
+            return False
+        # A short file gets this token on import. One whose label was cleared has the origin "ear" instead.
+        is_placeholder = sound.is_whole_recording and sound.origin == "imported"
+        return sound.id in self.proposals or not is_placeholder
 
     def table(self, name: str) -> Mapping[int, Any]:
         return getattr(self, name)

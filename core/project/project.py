@@ -15,6 +15,7 @@ from ..common import limits
 from ..common.errors import EarmarkError, naming
 from ..common.files import as_path, readable
 from ..dataset.cache import FeatureCache
+from ..dataset.dataset import Dataset
 from .contents import Changes
 from .database import FILE_NAME, Database
 from .transaction import Edit
@@ -94,6 +95,22 @@ class Project:
     @property
     def name(self) -> str:
         return readable(self.folder.name)
+
+    def dataset(self) -> Dataset:
+        """Return the project's tokens, checked stretches and cache, to train or test on.
+
+        The spans of proposals and of unlabelled tokens are left out of the checked stretches, since they may yet turn
+        out to be one of the classes.
+
+        Examples
+        --------
+        >>> with em.Project("more doors", create=True) as project:
+        ...     report = em.import_paths(project, "sounds")
+        ...     project.dataset()
+        <Dataset of 18 tokens in 3 classes>
+        """
+        contents = self.contents  # one snapshot, since another thread may be editing
+        return Dataset(contents.token_list(), cache=self.cache, checked=contents.decided_stretches())
 
     @contextmanager
     def edit(self, description: str, undoable: bool = True) -> Iterator[Edit]:

@@ -13,6 +13,7 @@ from ..audio.decoders import sndfile_name
 from ..common.errors import EarmarkError, naming
 from ..common.files import readable, safe_name, unused_path, write_bytes
 from ..common.progress import SILENT, Progress
+from ..dataset.checked import CheckedStretch
 from ..dataset.detection import detect_in_recording
 from ..dataset.proposal import Proposal
 from ..dataset.recording import Recording, describe, identify
@@ -89,6 +90,7 @@ def keep_take(
 ) -> KeptTake | None:
     """Add a closed take to the project. If it has a class, each sound in it is proposed as that class.
 
+    A take with such sounds is also marked as checked, because its pauses hold none of the classes.
     Returns None if the take is empty, or is in the project already.
     """
     marker = path.with_suffix(_MARKER_SUFFIX)
@@ -125,5 +127,7 @@ def _add_take(
     with project.edit("Propose a take's sounds") as edit:
         if label:
             edit.ensure_class(label)
+        if events:  # if the detector found nothing, the examples are hidden in what seem to be pauses
+            edit.add(CheckedStretch(recording, 0.0, recording.duration))
         proposals = [Proposal(recording, event._replace(label=label, best=label), "take") for event in events]
         return KeptTake(recording, [edit.add(proposal).id for proposal in proposals])
