@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 
 def load_with_notes(
-    path: Path, problems: list[str], progress: Progress, background: list[Path] | None = None
+    path: Path,
+    problems: list[str],
+    progress: Progress,
+    background: list[Path] | None = None,
+    complete: bool = False,
 ) -> "Dataset":
     """Load a source and any `background` audio, print the notes, and add the skipped inputs to `problems`."""
     from ..project.backgrounds import with_background
     from ..project.sources import load_source
 
-    source = load_source(path, progress)
+    source = load_source(path, progress, complete=complete)
     if background:
         source = with_background(source, background, skip_bad=True, progress=progress.quiet())
     problems += source.problems

@@ -14,6 +14,7 @@ from .options import (
     AsJson,
     Assignments,
     BackgroundPaths,
+    Complete,
     MethodName,
     Overwrite,
     ReportFolder,
@@ -35,6 +36,7 @@ def evaluate(
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
     background: BackgroundPaths = None,
+    complete: Complete = False,
     split: SplitOption = None,
     test: Annotated[
         Path | None, Option(metavar="SOURCE", help="Train on all of the source; test on this.")
@@ -56,7 +58,7 @@ def evaluate(
 
     with reporting_skipped() as problems:
         with progress_bar() as progress:
-            data = load_with_notes(source, problems, progress.part(0, 0.15), background)
+            data = load_with_notes(source, problems, progress.part(0, 0.15), background, complete)
             test_tokens = None
             if test:
                 test_tokens = load_with_notes(test, problems, progress.part(0.15, 0.2)).tokens
@@ -123,6 +125,7 @@ def train(
     method: MethodName = DEFAULT_METHOD,
     settings: Assignments = None,
     background: BackgroundPaths = None,
+    complete: Complete = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on every labelled token."""
@@ -135,10 +138,11 @@ def train(
         refuse_existing(output)
     with reporting_skipped() as problems:
         with progress_bar() as progress:
-            data = load_with_notes(source, problems, progress.part(0, 0.2), background)
+            data = load_with_notes(source, problems, progress.part(0, 0.2), background, complete)
             model = train_model(data, chosen_method, skip_bad=True, progress=progress.part(0.2, 1))
         problems += model.problems
         audio_paths = {token.recording.path for token in data.tokens}
+        audio_paths |= {stretch.recording.path for stretch in data.checked}
         refuse_input(output, [source, *audio_paths])
         save_model(model, output, overwrite)
         tokens = _describe_tokens(model.tokens, model.synthetic)

@@ -25,6 +25,13 @@ BackgroundPaths = Annotated[
     list[Path] | None,
     Option("--background", metavar="PATH", help="Audio that holds none of the classes; repeatable."),
 ]
+Complete = Annotated[
+    bool,
+    Option(
+        "--complete",
+        help="Label files list every sound of their classes, so their recordings are checked throughout.",
+    ),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace files that exist.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, help="Shuffles the groups.")]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from ..common.words import counted
 from .console import progress_bar, reporting_skipped, say
-from .options import OutputFolder, Overwrite
+from .options import Complete, OutputFolder, Overwrite
 
 
 def demo(folder: Annotated[Path, Argument(help="Where to write.")], overwrite: Overwrite = False) -> None:
@@ -28,6 +28,7 @@ def import_(
     ] = None,
     column: Annotated[str, Option(metavar="NAME", help="The column or tier that holds the label.")] = "",
     link: Annotated[bool, Option("--link", help="Leave the audio where it is.")] = False,
+    complete: Complete = False,
 ) -> None:
     """Add sounds and their labels to a project."""
     from ..project.importing import import_paths
@@ -36,7 +37,14 @@ def import_(
     with Project(project, create=True) as opened, reporting_skipped() as problems:
         with progress_bar() as progress:
             report = import_paths(
-                opened, paths, link=link, progress=progress, labels=labels or [], column=column, skip_bad=True
+                opened,
+                paths,
+                link=link,
+                progress=progress,
+                labels=labels or [],
+                column=column,
+                complete=complete,
+                skip_bad=True,
             )
         problems += report.problems
         say(*report.notes, report.summary())

@@ -34,6 +34,12 @@ class SourceFile:
     """The name of the class folder that it lies in. It is used only if `entries` is None."""
     recording: Recording | None = None
     """The project's recording of this file, if the project has it already."""
+    has_unread_rows: bool = False
+    """Whether one of its label files could not be read in full."""
+    checked: list[tuple[float, float]] = field(default_factory=list)
+    """The start and end of each stretch that is checked in the project that it comes from."""
+    is_unlabelled_in_project: bool = False
+    """Whether it comes from a project in which it has no labelled span. That is not the same as an empty label file."""
 
 
 @dataclass
@@ -80,6 +86,7 @@ def gather(
     if not labels:
         gatherer.add_label_files_beside_audio()
         gatherer.note_unread_files()
+    gatherer.flag_unread_rows()
     return gatherer.found
 
 
@@ -106,6 +113,7 @@ class _Gatherer:
         self._possible_label_files: list[Path] = []
         # Audio that a manifest or a project describes. Label files beside it are ignored.
         self._fully_described: set[Path] = set()
+        self._with_unread_rows: set[Path] = set()
 
     def add_source(self, path: Path, folder_is_class: bool) -> None:
         """Add a project, a folder or an audio file."""
@@ -164,6 +172,11 @@ class _Gatherer:
             names = listed([readable(path) for path in unread])
             self.found.notes.append(f"Not read: {names}. If that holds labels, import it by name.")
 
+    def flag_unread_rows(self) -> None:
+        """Flag the audio files that have a label file which could not be read in full."""
+        for path, file in self.found.files.items():
+            file.has_unread_rows = path in self._with_unread_rows
+
     @contextmanager
     def _reporting_errors(self, path: Path) -> Iterator[None]:
         """Record an expected error in the block as a problem with `path`, instead of raising it."""
@@ -186,9 +199,13 @@ class _Gatherer:
             entries = {recording.id: [] for recording in recordings}
             for token in project.contents.sound_list():
                 entries[token.recording.id].append(token_entry(token, project.contents))
+            with_spans = project.contents.ids_with_labelled_spans()
             for recording in recordings:
                 self._add_entries(recording.path, entries[recording.id])
                 self._fully_described.add(_absolute(recording.path))
+                self._add_audio(recording.path).is_unlabelled_in_project = recording.id not in with_spans
+            for stretch in project.contents.checked.values():
+                self._add_audio(stretch.recording.path).checked.append((stretch.start, stretch.end))
 
     def _add_folder(self, folder: Path, is_class: bool) -> None:
         """Add a folder's audio, labelled by class folder, and the label files that do not lie beside that audio."""
@@ -235,7 +252,23 @@ class _Gatherer:
         """
         if _absolute(label_file) in self._read_label_files:
             return
-        labels = self._read_labels(label_file)
+        described = list(audio)
+        is_read_in_full = False
+        try:
+            labels = self._read_labels(label_file)
+            self._share_out(labels, label_file, audio, index, described)
+            is_read_in_full = not labels.problems
+        except NotLabels:
+            described = []  # such as a transcript, which takes nothing from a real label file
+            raise
+        finally:
+            if not is_read_in_full:
+                self._with_unread_rows.update(_absolute(path) for path in described)
+
+    def _share_out(
+        self, labels: Labels, label_file: Path, audio: list[Path], index: AudioIndex, described: list[Path]
+    ) -> None:
+        """Give a label file's entries to their audio files, and add each file that a row names to `described`."""
         if not (labels.entries or audio or labels.problems):
             raise EarmarkError("has no rows")
         self._note_label_column(labels)
@@ -248,6 +281,7 @@ class _Gatherer:
             if written_name:
                 path = self._find_named_audio(entries[0], label_file, labels, audio, index)
                 self._add_entries(path, entries)
+                described.append(path)
                 if labels.kind == "CSV":
                     self._fully_described.add(_absolute(path))
             elif audio:

@@ -40,17 +40,17 @@ class Merger:
             self._by_place[sound.recording.id, _place(sound)][sound.id] = sound
             self._earlier_by_span[sound.recording.id, _times(sound)].append(sound)
 
-    def add_file(self, file: SourceFile, offered: Recording, fitted: list[TokenRow]) -> None:
-        """Add one audio file, as the recording `offered`, with its tokens."""
+    def add_file(self, file: SourceFile, offered: Recording, fitted: list[TokenRow]) -> Recording:
+        """Add one audio file, as the recording `offered`, with its tokens. Return the project's recording of it."""
         is_new = offered.digest not in self._recordings and not offered.id
         recording = self._add_recording(file, offered)
         self._report.recording_ids[file.path] = recording.id
         if recording.storage == "removed":
             self._note(file, "was removed from this project, and stays removed")
-            return
+            return recording
         if not (is_new or file.entries or file.folder_label):
             self._report.known += len(fitted)  # the same audio again, with nothing said about it
-            return
+            return recording
         file_name = readable(file.path.name)
         source = "" if file_name == recording.name else file_name
         occurrences: Counter[str] = Counter()  # a label file may hold the same event twice
@@ -60,6 +60,7 @@ class Merger:
             description = f"{place} {token.label}"
             occurrences[description] += 1
             self._add_token(file, token, entry, place, occurrences[description])
+        return recording
 
     def _add_recording(self, file: SourceFile, offered: Recording) -> Recording:
         """Return the project's recording of this audio, adding it or restoring its missing file if need be."""

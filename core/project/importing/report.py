@@ -22,11 +22,15 @@ class ImportReport:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """Each input that was skipped, and why."""
+    checked: list[int] = field(default_factory=list)
+    """The ids of the recordings that were marked as checked."""
 
     def summary(self) -> str:
         text = f"Imported {counted(len(self.recordings), 'recording')} and {counted(len(self.tokens), 'token')}"
         if self.proposals:
             text += f", with {counted(len(self.proposals), 'proposal')}"
+        if self.checked:
+            text += f"; {counted(len(self.checked), 'recording')} marked as checked"
         if self.known:
             text += f"; {counted(self.known, 'token')} had been imported before"
         if self.problems:
