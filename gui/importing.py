@@ -11,9 +11,10 @@ from ..core.project.audio_store import finish_recordings, unfinished_recordings
 from ..core.project.demo_project import add_demo
 from ..core.project.formats.entry import Labels
 from ..core.project.importing import ImportReport, import_gathered
+from ..core.project.importing.completeness import can_be_complete
 from ..core.project.importing.gathering import Gathered, gather
 from ..core.project.project import Project, is_project, project_folder
-from .label_preview import choose_columns
+from .label_preview import LabelChoices, preview_labels
 from .state import State
 
 
@@ -78,14 +79,17 @@ def _import_paths(state: State, window: QWidget, paths: Sequence[Path]) -> None:
 
     def preview_and_import(found: Gathered) -> None:
         label_files = _label_files_to_preview(found, paths)
-        columns = choose_columns(state, window, label_files) if label_files else {}
-        if columns is None:
+        choices = LabelChoices(columns={})
+        if label_files:
+            choices = preview_labels(state, window, label_files, can_be_complete(found))
+        if choices is None:
             return
+        columns, complete = choices
 
         def add_sounds(project: Project, progress: Progress) -> ImportReport:
             # The label files must be read again if the operator chose other columns.
             gathered = find_sounds(project, columns) if columns else found
-            return import_gathered(project, gathered, link, progress, skip_bad=True)
+            return import_gathered(project, gathered, link, progress, complete=complete, skip_bad=True)
 
         state.work(
             state.import_lane, add_sounds, lambda report: _show_report(state, report), "Importing", replace=False

@@ -30,6 +30,7 @@ KEYS = [
     KeyHelp("Shift+A", "Accept every proposal above a confidence"),
     KeyHelp("U, K, W", "Order by most useful next; by likeness to this one; by probably wrong"),
     KeyHelp("Delete", "Delete the selected tokens"),
+    KeyHelp("C, Shift+C", "Mark or unmark as checked: the stretch in view; the whole recording"),
     KeyHelp("R", "Start or stop recording"),
     KeyHelp("F", "Find sounds: Left and Right set the sensitivity, Enter proposes"),
     KeyHelp("L", "Loop"),

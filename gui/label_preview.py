@@ -1,7 +1,8 @@
-"""A preview of label files before they are imported, in which the operator picks the label's column."""
+"""A preview of label files before they are imported, in which the operator says how to read them."""
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,24 +13,40 @@ from ..core.project.formats.labels import read_labels
 from . import dialogs
 from .jobs import Lane
 from .state import State
-from .widgets.controls import Choice, panel, text
+from .widgets.controls import Choice, check, disable_because, panel, text
 from .widgets.settings_form import form_layout
 from .widgets.table import Column, Table
 
 _MAX_SUMMARY_CHARACTERS = 300
+_COMPLETE_TIP = (
+    "Their recordings are then checked throughout, and a model learns from the rest of that audio what is not one of "
+    "its classes. An empty label file says that its recording holds none."
+)
 
 
-def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) -> dict[Path, str] | None:
+class LabelChoices(NamedTuple):
+    """What the operator said about the label files."""
+
+    columns: dict[Path, str]
+    """The chosen column for each file that has it. It is empty if the operator kept the default column."""
+    complete: bool = False
+
+
+def preview_labels(
+    state: State, parent: QWidget, files: Mapping[Path, Labels], can_be_complete: bool
+) -> LabelChoices | None:
     """Preview one of the label files in a dialog, and let the operator choose the column or tier of the labels.
 
-    Return the chosen column for each file that has it. The result is empty if the operator keeps the
-    default column, and None if the operator cancels.
+    With `can_be_complete`, the operator may also say that the files list every sound. Return None if the operator
+    cancels.
     """
     path = _file_to_preview(files)
     previewed = files[path]
     table = _entry_table()
     summary = text(role="muted", wrap=True)
     choice = _column_choice(previewed)
+    complete = check("The label files list every sound of their classes", _COMPLETE_TIP)
+    disable_because(complete, "" if can_be_complete else "These labels give no times within their recordings")
 
     def show_labels(labels: Labels) -> None:
         table.set_rows(labels.entries)
@@ -50,15 +67,16 @@ def choose_columns(state: State, parent: QWidget, files: Mapping[Path, Labels]) 
     widgets: list[QWidget] = [text(heading, "heading", wrap=True)]
     if previewed.columns:
         widgets.append(panel(form_layout(("Label from", choice))))
-    widgets += [summary, table]
+    widgets += [summary, table, complete]
 
     accepted = dialogs.ask(parent, "Import labels", widgets, action="Import")
     lane.cancel()
     if not accepted:
         return None
-    if choice.value == previewed.column:
-        return {}
-    return {file: choice.value for file, labels in files.items() if choice.value in labels.columns}
+    columns = {}
+    if choice.value != previewed.column:
+        columns = {file: choice.value for file, labels in files.items() if choice.value in labels.columns}
+    return LabelChoices(columns, complete.isChecked())
 
 
 def _file_to_preview(files: Mapping[Path, Labels]) -> Path:

@@ -31,6 +31,7 @@ _MEASURED_ROWS = 200  # a grid's columns are fitted to this many of its first ro
 # Sizes in pixels.
 _ROW_HEIGHT = 24
 _CELL_PADDING = 6
+_SHARE_BAR_HEIGHT = 2
 _GRID_COLUMN_PADDING = 20
 _MAX_GRID_COLUMN_WIDTH = 520
 
@@ -45,6 +46,14 @@ class Cell(NamedTuple):
     """Whether to draw the text faintly and the dot hollow."""
     shade: float = 0
     """The strength of the background in a heat map, from 0 to 1."""
+    share: float = 0
+    """How full a thin bar under the text is, from 0 to 1. At 0 there is no bar."""
+    remark: str = ""
+    """What the bar means. It follows the text in the tooltip and for screen readers."""
+
+    @property
+    def description(self) -> str:
+        return f"{self.text}: {self.remark}" if self.remark else self.text
 
 
 class Column(NamedTuple):
@@ -78,8 +87,10 @@ class _Model(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+        if role == Qt.ItemDataRole.DisplayRole:
             return self.cell(index.row(), index.column()).text
+        if role == Qt.ItemDataRole.AccessibleTextRole:
+            return self.cell(index.row(), index.column()).description
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
@@ -213,7 +224,7 @@ class Table(QTableView, Generic[T]):
             index = self.indexAt(event.pos())
             if index.isValid():
                 cell = self._model.cell(index.row(), index.column())
-                QToolTip.showText(event.globalPos(), plain_tip(cell.text), self)
+                QToolTip.showText(event.globalPos(), plain_tip(cell.description), self)
                 return True
         return super().viewportEvent(event)
 
@@ -266,6 +277,11 @@ class Table(QTableView, Generic[T]):
         cell = self._model.cell(row, column)
         if cell.shade:
             painter.fillRect(area.adjusted(-5, 1, 5, -1), faded(BLUE, _MAX_SHADE_OPACITY * cell.shade))
+        if cell.share:
+            bar = QRect(area.left(), area.bottom() - _SHARE_BAR_HEIGHT, area.width(), _SHARE_BAR_HEIGHT)
+            painter.fillRect(bar, faded(theme.colours.muted, 0.2))
+            bar.setWidth(max(round(cell.share * area.width()), 1))
+            painter.fillRect(bar, QColor(theme.colours.muted))
         if cell.dot:
             painter.setPen(QColor(cell.dot))
             painter.setBrush(Qt.BrushStyle.NoBrush if cell.tentative else QColor(cell.dot))

@@ -26,9 +26,9 @@ from support.sounds import write
 
 THOROUGH = bool(os.environ.get("EARMARK_THOROUGH"))
 KEYS = (
-    "1 2 3 4 0 B A X R F S M N U K W P V L [ ] / + - Up Down Down Left Right Shift+Right Return Space Esc "
+    "1 2 3 4 0 B A C X R F S M N U K W P V L [ ] / + - Up Down Down Left Right Shift+Right Return Space Esc "
     "Del PgDown Tab End "
-    "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+B Ctrl+E Ctrl+F Ctrl+T Shift+A Alt+2 Alt+2 Alt+3 Alt+4 Alt+5 Alt+6"
+    "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+B Ctrl+E Ctrl+F Ctrl+T Shift+A Shift+C Alt+2 Alt+2 Alt+3 Alt+4 Alt+5 Alt+6"
 ).split()
 CONTROLS = QAbstractButton, QAbstractScrollArea, QAbstractSlider, QAbstractSpinBox, QTabBar, Choice
 

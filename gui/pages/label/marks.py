@@ -1,4 +1,4 @@
-"""Tokens, previews, the selection and the cursor, drawn over a plot of a recording."""
+"""Checked stretches, tokens, previews, the selection and the cursor, drawn over a plot of a recording."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ....core.common.arrays import thinned
+from ....core.dataset.checked import CheckedStretch
 from ....core.dataset.token import Token
 from ....core.dsp.event import Event
 from ...state import State
@@ -17,6 +18,10 @@ from ...widgets.token_list import label_cell
 
 TAB_HEIGHT = 16
 """The height in pixels of the tab along a token's top, which shows its label and by which it is moved."""
+CHECKED_TINT = 0.1
+"""The opacity of the wash over a checked stretch. It is grey, because colours stand for classes."""
+_CHECKED_BAR_HEIGHT = 3
+_CHECKED_CAPTION = "✓ checked"
 _MAX_TOKENS_DRAWN = 300  # this and the next bound the time that a repaint takes
 _MAX_PREVIEWS_DRAWN = 1000
 _OVERHANG = 50  # pixels beyond the plot at which a long token is cut off, so that its edge stays out of sight
@@ -34,6 +39,8 @@ class Marked:
 
     tokens: list[Token] = field(default_factory=list)
     """The tokens that are at least partly in view."""
+    checked: list[CheckedStretch] = field(default_factory=list)
+    """The checked stretches that are at least partly in view."""
     previews: Sequence[Event] = field(default_factory=list)
     """The start and the end of each sound that the detector would propose."""
     selection: Token | None = None
@@ -93,9 +100,26 @@ class Marks(pg.GraphicsObject):
     def paint(self, painter: QPainter, option: Any, widget: Any = None) -> None:
         painter.resetTransform()  # everything below is in pixels
         ink = _SPECTROGRAM_INK if self.shows_bands else theme.colours.text
+        if not self.shows_bands:  # a tint would falsify the spectrogram's colours
+            self._paint_checked(painter)
         self._paint_tokens(painter, ink)
         self._paint_previews(painter)
         self._paint_selection_or_cursor(painter, ink)
+
+    def _paint_checked(self, painter: QPainter) -> None:
+        """Paint each checked stretch as a wash, with a bar along its foot and a caption if there is room."""
+        colour = theme.colours.muted
+        caption_width = painter.fontMetrics().horizontalAdvance(_CHECKED_CAPTION)
+        painter.setPen(QColor(colour))
+        for stretch in thinned(self._marked.checked, _MAX_TOKENS_DRAWN):
+            area = self.area(Token(stretch.recording, stretch.start, stretch.end))
+            area = area.intersected(self._view.sceneBoundingRect())
+            bar = area.adjusted(0, area.height() - _CHECKED_BAR_HEIGHT, 0, 0)
+            painter.fillRect(area, faded(colour, CHECKED_TINT))
+            painter.fillRect(bar, QColor(colour))
+            room = area.adjusted(4, 0, -4, -_CHECKED_BAR_HEIGHT)
+            if room.width() > caption_width:
+                painter.drawText(room, Qt.AlignmentFlag.AlignBottom, _CHECKED_CAPTION)
 
     def _paint_tokens(self, painter: QPainter, ink: str) -> None:
         """Paint the tokens in view, the current one last so that it lies on top."""

@@ -13,11 +13,13 @@ from ....core.dataset.views import overview_waveform
 from ...state import State
 from ...theme import faded, theme
 from ...widgets.controls import described
+from .marks import CHECKED_TINT
 
 # These margins, in pixels, line the strip up with the plots below it.
 _LEFT_MARGIN = 64
 _RIGHT_MARGIN = 10
 _TOKEN_BAR_HEIGHT = 4
+_CHECKED_BAR_HEIGHT = 3
 _MAX_TOKENS_DRAWN = 600
 _MAX_PEAKS_COMPARED = 2000  # for each channel, when the strongest is chosen
 _MIN_FULL_SCALE = 1e-12  # avoids dividing by zero in a silent recording
@@ -27,14 +29,18 @@ Times = TypeVar("Times", float, np.ndarray)
 
 
 class OverviewStrip(QWidget):
-    """Shows a recording's envelope, a bar for each of its tokens, and a frame around the stretch in view."""
+    """Shows a recording's envelope, its tokens and checked stretches, and a frame around the stretch in view."""
 
     moved = Signal(float)
     """The time that should be in the middle of the view."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
-        described(self, "Overview", "The whole recording; click or drag to move the view")
+        described(
+            self,
+            "Overview",
+            "The whole recording; click or drag to move the view. A grey bar on top means checked.",
+        )
         self.setFixedHeight(32)
         self._state = state
         self._recording: Recording | None = None
@@ -75,10 +81,21 @@ class OverviewStrip(QWidget):
         with QPainter(picture) as painter:
             strip = QRectF(_LEFT_MARGIN, 0, self._strip_width(), self.height())
             painter.fillRect(strip, QColor(theme.colours.panel))
+            self._draw_checked(painter, recording)
             if self._peaks is not None:
                 self._draw_envelope(painter, recording, self._peaks)
             self._draw_tokens(painter, recording)
         return picture
+
+    def _draw_checked(self, painter: QPainter, recording: Recording) -> None:
+        colour = theme.colours.muted
+        for stretch in self._state.contents.checked.values():
+            if stretch.recording.id != recording.id:
+                continue
+            left = self._x_at(stretch.start, recording)
+            width = max(self._x_at(stretch.end, recording) - left, 1)
+            painter.fillRect(QRectF(left, 0, width, self.height()), faded(colour, CHECKED_TINT))
+            painter.fillRect(QRectF(left, 0, width, _CHECKED_BAR_HEIGHT), QColor(colour))
 
     def _draw_envelope(self, painter: QPainter, recording: Recording, peaks: np.ndarray) -> None:
         channel = _strongest_channel(peaks)

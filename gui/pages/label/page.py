@@ -14,6 +14,7 @@ from ...widgets.controls import Slot, Tool, add_action, button, column, empty_no
 from ...widgets.keep_keys import KeepKeys
 from ..page import Page
 from .browser import Browser
+from .checking import Checking
 from .class_finder import ClassFinder
 from .classes import CLASS_KEYS, ClassPane
 from .find import FindBar
@@ -47,9 +48,10 @@ class LabelPage(Page):
         self.running = RunningAccuracy(state)
         self.record = RecordPane(state)
         self.find_bar = FindBar(state, self.viewer)
+        self.checking = Checking(state, self.viewer)
         find_tool = Tool("auto-fix", "Find sounds (F)", self.find_bar.open_bar).with_text("Find sounds")
         record_tool = Tool("microphone-outline", "Record (R starts at once)", self.record.open).with_text("Record")
-        self.toolbar = Toolbar(state, self.viewer, self.play, find_tool, record_tool)
+        self.toolbar = Toolbar(state, self.viewer, self.play, self.checking.tool, find_tool, record_tool)
         self.menu = self._token_menu()
         self.browser.bar.addWidget(Tool("dots-horizontal", "Edit the selected tokens").with_menu(self.menu))
         self._viewer_panel = panel(column(self.toolbar, self.find_bar, (self.viewer, 1), spacing=0))
@@ -174,6 +176,8 @@ class LabelPage(Page):
         add_action(menu, "Group…", lambda: actions.annotate("group"), "G")
         add_action(menu, "Select all", actions.select_all, "Ctrl+A")
         add_action(menu, "Delete", actions.delete, "Del or Backspace")
+        menu.addSeparator()
+        self.checking.add_actions(menu)
         return menu
 
     def _bind_keys(self) -> None:

@@ -186,6 +186,11 @@ class RecordingView(Pane):
             for token in self.state.contents.sounds.values()
             if token.end > start and token.start < end and token.recording.id == recording_id
         ]
+        self.marked.checked = [
+            stretch
+            for stretch in self.state.contents.checked.values()
+            if stretch.end > start and stretch.start < end and stretch.recording.id == recording_id
+        ]
         self.redraw_marks()
 
     def _follow_contents(self) -> None:

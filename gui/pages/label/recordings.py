@@ -1,4 +1,4 @@
-"""The project's recordings: open one, calibrate it, remove it, or find its audio again."""
+"""The project's recordings: open one, mark it as checked, calibrate it, remove it, or find its audio again."""
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu
@@ -7,6 +7,7 @@ from ....core.common.progress import Progress
 from ....core.common.words import clock, counted
 from ....core.dataset.recording import Recording
 from ....core.project import recording_edits
+from ....core.project.checked_edits import toggle_checked
 from ....core.project.project import Project
 from ... import dialogs
 from ...jobs import Lane
@@ -25,6 +26,7 @@ _REFERENCES = [
     ("None: show dBFS", None),
 ]
 _SUGGESTED_FULL_SCALE_DB = 120
+_WHOLE_SHARE = 1 - 1e-9  # allows for rounding in a sum of stretches
 
 
 class RecordingPane(Pane):
@@ -37,6 +39,8 @@ class RecordingPane(Pane):
         self._listed: object = None  # the snapshot of the recordings from which the table was filled
         self._row_by_id: dict[int, int] = {}
         self._missing_ids: set[int] = set()
+        self._shares_of: object = None  # the snapshot of the checked stretches from which the shares were found
+        self._checked_shares: dict[int, float] = {}
         columns = [
             Column("Recording", self._name_cell),
             Column("Length", self._length_cell, width=66, numeric=True),
@@ -44,20 +48,38 @@ class RecordingPane(Pane):
         self.table: Table[Recording] = Table("Recordings", columns, many=True)
         self.table.horizontalHeader().hide()
         self.menu = QMenu(self)
+        add_action(self.menu, "&Mark or unmark as checked", self._toggle_checked)
         add_action(self.menu, "&Calibrate…", self._calibrate)
         add_action(self.menu, "&Find missing audio…", self._relink)
         add_action(self.menu, "&Remove from the project", self._remove)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.table.customContextMenuRequested.connect(self._pop_up_menu)
-        more = Tool("dots-horizontal", "Calibrate, relink or remove the selected recordings").with_menu(self.menu)
+        more = Tool(
+            "dots-horizontal", "Mark as checked, calibrate, relink or remove the selected recordings"
+        ).with_menu(self.menu)
         heading = row(text(" Recordings", "heading"), None, more, margin=4)
         self.setLayout(column(heading, self.table, spacing=0))
         self.table.picked.connect(self._open_picked)
         state.project_changed.connect(self._check_for_missing_audio)
         self.follow(self._list_recordings, state.contents_changed, viewer.recording_changed)
+        self.follow(self._show_checked_shares, state.contents_changed)
 
     def _name_cell(self, recording: Recording) -> Cell:
-        return Cell(recording.name, tentative=recording.id in self._missing_ids)
+        share = self._checked_shares.get(recording.id, 0)
+        is_missing = recording.id in self._missing_ids
+        return Cell(recording.name, tentative=is_missing, share=share, remark=_checked_words(share))
+
+    def _show_checked_shares(self) -> None:
+        contents = self.state.contents
+        if self._shares_of is contents.checked:
+            return
+        self._shares_of = contents.checked
+        self._checked_shares = contents.checked_shares()
+        self.table.viewport().update()
+
+    def _toggle_checked(self) -> None:
+        ids = [recording.id for recording in self.table.selected()]
+        self.state.edit(lambda project: toggle_checked(project, ids))
 
     def _length_cell(self, recording: Recording) -> Cell:
         if recording.id in self._missing_ids:
@@ -148,3 +170,12 @@ class RecordingPane(Pane):
         if missing:
             message = f"The audio of {counted(len(missing), 'recording')} is missing: use Recordings ⋯ to find it."
             self.state.tell(message, [str(recording.path) for recording in missing], problem=True)
+
+
+def _checked_words(share: float) -> str:
+    if share == 0:
+        return ""
+    if share >= _WHOLE_SHARE:
+        return "all checked"
+    percent = min(max(round(100 * share), 1), 99)  # a part never reads as none or as all
+    return f"{percent}% checked"
