@@ -42,7 +42,7 @@ class Envelope(NamedTuple):
 def envelope_of(token: Token, cache: FeatureCache) -> Envelope | None:
     """Describe a token's envelope. Return None if the token cannot be read."""
     try:
-        figures = cache.fetch(f"envelope {token.audio_key}", lambda: np.array(_measure(token), np.float64))
+        figures = cache.fetch(f"envelope {token.sound_key}", lambda: np.array(_measure(token), np.float64))
     except EarmarkError:
         return None
     sounding_seconds, longest_pause, is_steady, is_steady_noise = figures.tolist()
@@ -53,16 +53,16 @@ def has_room_tone(token: Token, cache: FeatureCache) -> bool:
     """Whether a token was cut loosely, with room tone around its sound. One that cannot be read has none."""
 
     def measure() -> np.ndarray:
-        return np.array([sounding_span(token.clip().without_padding()) is not None])
+        return np.array([sounding_span(token.selected_clip().without_padding()) is not None])
 
     try:
-        return bool(cache.fetch(f"room tone {token.audio_key}", measure)[0])
+        return bool(cache.fetch(f"room tone {token.sound_key}", measure)[0])
     except EarmarkError:
         return False
 
 
 def _measure(token: Token) -> Envelope:
-    clip = token.clip().without_padding()
+    clip = token.selected_clip().without_padding()
     step = min(round(_STEP_SECONDS * clip.rate), len(clip.samples))
     powers = step_powers(clip.samples, step)
     sounding = np.flatnonzero(powers >= powers.max() * 10 ** (-_SOUNDING_DB / 10))

@@ -10,6 +10,8 @@ from .token import Token
 
 _STRETCHES_PER_TAKE = 5
 
+_Band = tuple[float, float]
+
 
 class Groups(NamedTuple):
     """The groups that a split must keep whole."""
@@ -59,20 +61,30 @@ def find_groups(tokens: Sequence[Token]) -> Groups:
 
 
 def shared_audio(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
-    """Yield pairs of indices of tokens that overlap in the same audio.
+    """Yield pairs of indices of tokens that overlap in the same audio, in both time and band.
 
     Not every such pair is given, but any two tokens that overlap are connected by a chain of pairs.
     """
     spans = sorted(_Span(token.recording.digest, *token.span, index) for index, token in enumerate(tokens))
-    latest: _Span | None = None  # of this recording's spans so far, the one that ends last
+    latest: dict[_Band, _Span] = {}  # for each band, the span so far that ends last
     for span in spans:
-        if latest is None or span.digest != latest.digest:
-            latest = span
-            continue
-        if span.start_frame < latest.stop_frame:
-            yield latest.token_index, span.token_index
-        if span.stop_frame > latest.stop_frame:
-            latest = span
+        latest = {band: earlier for band, earlier in latest.items() if _reaches(earlier, span)}
+        own_band = tokens[span.token_index].band
+        for band, earlier in latest.items():
+            if _bands_overlap(band, own_band):
+                yield earlier.token_index, span.token_index
+        if own_band not in latest or span.stop_frame > latest[own_band].stop_frame:
+            latest[own_band] = span
+
+
+def _reaches(earlier: _Span, later: _Span) -> bool:
+    return earlier.digest == later.digest and later.start_frame < earlier.stop_frame
+
+
+def _bands_overlap(first: _Band, second: _Band) -> bool:
+    first_low, first_high = first
+    second_low, second_high = second
+    return first_low < second_high and second_low < first_high
 
 
 def _group_key(token: Token) -> Hashable:

@@ -30,7 +30,7 @@ class Token(NamedTuple):
     channel : int or None
         Counted from 0. None means whichever has the sound, which is usually the strongest.
     low, high : float or None
-        The band of the sound in Hz, if it was given one.
+        The band of the sound in Hz, if it was given one. A model then learns from the sound inside that band.
     group : str
         Tokens of one group stay on one side of a split. Empty means that the recording is the group.
     fold : str
@@ -103,6 +103,22 @@ class Token(NamedTuple):
         return f"{self.recording.digest} {self.span} {channel}"
 
     @property
+    def band(self) -> tuple[float, float]:
+        """The lowest and highest frequency in Hz. Without a band of its own, they are 0 and half the rate."""
+        low, high = fitted_band(self.low, self.high, self.recording.rate)
+        return low or 0.0, high or self.recording.rate / 2
+
+    @property
+    def has_band(self) -> bool:
+        """Whether its band leaves out any frequency of the recording."""
+        return self.band != (0, self.recording.rate / 2)
+
+    @property
+    def sound_key(self) -> str:
+        """A text that is equal for tokens that hold the same samples and have the same band."""
+        return f"{self.audio_key} {self.band}" if self.has_band else self.audio_key
+
+    @property
     def is_testable(self) -> bool:
         """Whether its label can be trusted as the truth in a test."""
         return bool(self.label) and self.origin != "unheard"
@@ -126,10 +142,16 @@ class Token(NamedTuple):
         return frames
 
     def clip(self) -> Clip:
-        """Read the token's own channel."""
+        """Read the token's own channel, at every frequency."""
         frames = self.frames()
         channel = channel_with_sound(frames, self.recording.rate) if self.channel is None else self.channel
         return Clip(frames[:, channel], self.recording.rate)
+
+    def selected_clip(self) -> Clip:
+        """Read the token's own channel, with any sound outside its band turned down to the background."""
+        from ..dsp.selecting import select_band  # imported late, so that opening a project does not load scipy
+
+        return select_band(self.clip(), *self.band)
 
 
 def token_at(recording: Recording, event: Event) -> Token:

@@ -12,7 +12,9 @@ from .guesses import Guess, guess_classes
 from .learner import Learner, RunningModel
 
 # The parts of a token that a fit depends on. Changing only a note, say, needs no refit.
-_taught_by = attrgetter("id", "recording", "start", "end", "channel", "label", "is_background", "origin", "group")
+_taught_by = attrgetter(
+    "id", "recording", "start", "end", "channel", "band", "label", "is_background", "origin", "group"
+)
 
 
 class Round(NamedTuple):

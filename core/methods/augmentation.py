@@ -1,7 +1,7 @@
 """Augmentation, the step of training that adds examples which nobody recorded. Any method can use it.
 
-It adds varied copies of each token, as the sound might be with another room, microphone, noise and cut. It also adds
-plain noise as background, so that a model learns to stay quiet on it.
+It adds varied copies of each token, as the sound might be with another room, microphone, noise, cut and band. It also
+adds plain noise as background, so that a model learns to stay quiet on it.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..audio.clip import DITHER_DB
+from ..audio.clip import DITHER_DB, Clip
 from ..common.errors import naming
 from ..common.progress import SILENT, Progress
 from ..dataset.cache import FeatureCache
@@ -19,6 +19,7 @@ from ..dataset.recording import recording_in_memory
 from ..dataset.token import Token, by_label
 from ..dsp.augment import varied
 from ..dsp.noise import shaped_noise
+from ..dsp.selecting import select_band
 from .features import cached_arrays, seed_of
 from .front_ends.base import FrontEnd
 
@@ -27,6 +28,8 @@ _SYNTHETIC_NOISE_SNRS = [(20, 45), (8, 20), (-4, 8)]
 _MARKED_BACKGROUND_SNRS = [(0, 20)]
 _MOST_BACKGROUND_SECONDS = 30  # of one background token, read to mix under a copy
 _MOST_EXAMPLES = 40_000  # tokens and copies together; a larger set gets fewer copies, but at least one a token
+# Each edge of a copy's band moves out by up to this, so that a model knows the sound with any band or none.
+_MOST_WIDENING_OCTAVES = 2
 
 _NOISE_SLOPES = {"white": 0.0, "pink": -1.0, "brown": -2.0}
 _NOISE_SECONDS = [0.4, 2.0]
@@ -53,7 +56,7 @@ def varied_copies(
         return _features_of_copies(front_end, token, _SYNTHETIC_NOISE_SNRS, None)
 
     def background_kinds(token: Token) -> list[str]:
-        return [f"copy {front_end_key} in {_background_for(token, backgrounds).audio_key}"]
+        return [f"copy {front_end_key} in {_background_for(token, backgrounds).sound_key}"]
 
     def in_background(token: Token) -> list[np.ndarray]:
         return _features_of_copies(front_end, token, _MARKED_BACKGROUND_SNRS, _background_for(token, backgrounds))
@@ -87,15 +90,34 @@ def _background_for(token: Token, backgrounds: Sequence[Token]) -> Token:
 def _features_of_copies(
     front_end: FrontEnd[Any], token: Token, snr_ranges: Sequence[tuple[int, int]], background: Token | None
 ) -> list[np.ndarray]:
-    clip = token.clip().without_padding(DITHER_DB).resampled(front_end.rate)
-    noise = background.clip().resampled(front_end.rate) if background else None
+    whole = token.clip()
+    noise = front_end.clip_of(background).resampled(front_end.rate) if background else None
     random = np.random.default_rng([seed_of(token), len(snr_ranges)])
     features = []
     with naming(token.name):
-        for least_db, greatest_db in snr_ranges:
+        clips = _clips_to_vary(front_end, token, whole, len(snr_ranges), random)
+        for clip, (least_db, greatest_db) in zip(clips, snr_ranges, strict=True):
             snr_db = random.uniform(least_db, greatest_db)
             features.append(front_end.features(varied(clip, random, snr_db, noise)))
     return features
+
+
+def _clips_to_vary(
+    front_end: FrontEnd[Any], token: Token, whole: Clip, count: int, random: np.random.Generator
+) -> list[Clip]:
+    """Return a clip at the front end's rate for each of `count` copies. Each has its own widening of any band."""
+
+    def prepared(clip: Clip) -> Clip:
+        return clip.without_padding(DITHER_DB).resampled(front_end.rate)
+
+    if not (token.has_band and front_end.selects_bands):
+        return [prepared(whole)] * count
+    low, high = token.band
+    clips = []
+    for _ in range(count):
+        below, above = 2 ** random.uniform(0, _MOST_WIDENING_OCTAVES, size=2)
+        clips.append(prepared(select_band(whole, low / below, high * above)))
+    return clips
 
 
 def plain_noises(labelled: Sequence[Token], rate: int, cache: FeatureCache) -> list[Token]:

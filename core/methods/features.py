@@ -30,7 +30,7 @@ def token_features(
     """
 
     def compute(token: Token) -> list[np.ndarray]:
-        clip = token.clip()
+        clip = front_end.clip_of(token)
         with naming(token.name):
             if snr_db is not None:
                 clip = in_pink_noise(clip, snr_db, seed_of(token))
@@ -60,13 +60,13 @@ def cached_arrays(
 ) -> dict[int, list[np.ndarray]]:
     """Return what `compute` gives for each token, by its index in `tokens`, computing only what the cache lacks.
 
-    `kinds_of` gives a text for each of a token's arrays, which is its key in the cache beside the token's audio.
+    `kinds_of` gives a text for each of a token's arrays, which is its key in the cache beside the token's audio and band.
     A token that cannot be computed is left out and named in `problems`.
     """
 
     def keys_of(token: Token) -> list[str]:
-        audio_key = token.audio_key
-        return [f"{audio_key} {kind}" for kind in kinds_of(token)]
+        sound_key = token.sound_key
+        return [f"{sound_key} {kind}" for kind in kinds_of(token)]
 
     def fetch(index: int) -> list[np.ndarray]:
         token = tokens[index]

@@ -8,8 +8,11 @@ import numpy as np
 from ...audio.clip import Clip
 from ...common.settings import Settings
 from ...dataset.survey import Survey
+from ...dataset.token import Token
 
 S = TypeVar("S", bound=Settings)
+
+_FIRST_REVISION_WITH_BANDS = 2
 
 FeatureKind = Literal["vector", "frames", "autocorrelations"]
 """What a front end gives for one sound.
@@ -27,7 +30,7 @@ class FrontEnd(ABC, Generic[S]):
     gives: ClassVar[FeatureKind]
     settings_type: ClassVar[type[Any]]
     """Its settings class, which must have a `rate`."""
-    latest_revision: ClassVar[int] = 1
+    latest_revision: ClassVar[int] = 2
     """Raise it whenever `features` changes. Saved models keep their own `revision`, whose features must not change."""
 
     def __init__(self, settings: S, revision: int | None = None) -> None:
@@ -53,6 +56,15 @@ class FrontEnd(ABC, Generic[S]):
     def is_one_spectrum(self) -> bool:
         """Whether a vector's features are the bins of one spectrum, which should not be scaled one by one."""
         return False
+
+    @property
+    def selects_bands(self) -> bool:
+        """Whether a sound that has a band should pass through `select_band` first. Revision 1 ignored bands."""
+        return self.revision >= _FIRST_REVISION_WITH_BANDS
+
+    def clip_of(self, token: Token) -> Clip:
+        """Read the clip from which a token's features are computed."""
+        return token.selected_clip() if self.selects_bands else token.clip()
 
     @abstractmethod
     def settled(self, survey: Survey) -> Self:

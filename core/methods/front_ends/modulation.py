@@ -24,6 +24,7 @@ _USABLE_SHARE = 0.48  # of the rate; above this, resampling has rolled the spect
 _LOW_EDGE_SHARE = 0.4  # of the rate; a low edge above this would leave too little band
 _RUMBLE_HERTZ = 30  # the lowest frequency analysed, unless the rate is very low
 _LEAST_EDGE_HERTZ = 60  # an edge of the tokens' band below this is not worth following
+_GREATEST_EDGE = 190_000  # Hz; just under half the highest rate
 
 _WINDOW_SECONDS = 0.024
 _LEAST_USUAL_WINDOW = 256  # samples; fewer would not fill the mel bands
@@ -37,8 +38,10 @@ _FROM_THE_DATA = {"advanced": True, "least_means": "from the data"}
 
 class ModulationSettings(Settings):
     rate: int = setting(0, "Rate", "Sound is resampled to this rate.", 0, 384_000, unit="Hz", **_FROM_THE_DATA)
-    low: int = setting(0, "Lowest", "The lowest frequency heard.", 0, 190_000, unit="Hz", **_FROM_THE_DATA)
-    high: int = setting(0, "Highest", "The highest frequency heard.", 0, 190_000, unit="Hz", **_FROM_THE_DATA)
+    low: int = setting(0, "Lowest", "The lowest frequency heard.", 0, _GREATEST_EDGE, unit="Hz", **_FROM_THE_DATA)
+    high: int = setting(
+        0, "Highest", "The highest frequency heard.", 0, _GREATEST_EDGE, unit="Hz", **_FROM_THE_DATA
+    )
     window: int = setting(
         0, "Window", "The middle of the three time resolutions.", 0, 4096, unit="samples", **_FROM_THE_DATA
     )
@@ -115,6 +118,8 @@ def _widened_band(survey: Survey) -> tuple[int, int]:
     low, high = survey.band or (0, 0)
     widened_low = 2 ** math.floor(math.log2(low) - 0.5) if low > _LEAST_EDGE_HERTZ else 0
     widened_high = 2 ** math.ceil(math.log2(high) + 0.5) if high > _LEAST_EDGE_HERTZ else 0
+    if widened_high > _GREATEST_EDGE:
+        widened_high = 0
     return widened_low, widened_high
 
 

@@ -52,13 +52,13 @@ def test_copies_are_in_the_group_of_their_token(demo_tokens):
 def test_a_model_keeps_its_front_ends_revision_and_a_newer_one_is_refused(demo_tokens, tmp_path, monkeypatch):
     train(demo_tokens, "statistics").save(tmp_path / "old")
     with monkeypatch.context() as patch:
-        patch.setattr(SummaryFrontEnd, "latest_revision", 2)
+        patch.setattr(SummaryFrontEnd, "latest_revision", 3)
         new = train(demo_tokens, "statistics")
         new.save(tmp_path / "new")
         old = load_model(tmp_path / "old")
-    assert (old.method.front_end.revision, new.method.front_end.revision) == (1, 2)
+    assert (old.method.front_end.revision, new.method.front_end.revision) == (2, 3)
     assert old.method.front_end.cache_key != new.method.front_end.cache_key
     with zipfile.ZipFile(tmp_path / "new") as archive:
-        assert json.loads(archive.read("model.json"))["front_end_revision"] == 2
+        assert json.loads(archive.read("model.json"))["front_end_revision"] == 3
     with pytest.raises(EarmarkError, match="newer Earmark"):
         load_model(tmp_path / "new")
