@@ -8,6 +8,8 @@ import pytest
 from earmark.core.audio import devices
 from earmark.core.cli.main import main
 from earmark.core.dataset.demo import write_demo
+from earmark.core.methods import training
+from earmark.core.methods.finder import training as finder_training
 from earmark.core.project.project import Project
 from earmark.core.project.sources import load_source
 from hypothesis import settings
@@ -24,6 +26,38 @@ def _no_real_devices():
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         sound_card.isolate(Path(folder))
         yield
+
+
+FULL_EFFORT = finder_training.EFFORT
+QUICK_EFFORT = finder_training.Effort(steps=160, places=12, layings=60, examples=150)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_finders():
+    """Scores of tests train a model on the same few sounds. Each such finder is trained briefly, and only once."""
+    trained = {}
+
+    def train_once(data, problems, progress):
+        if data.checked:  # its test names the project's own recordings
+            return finder_training.train_finder(data, problems, progress)
+        key = (
+            finder_training.EFFORT,
+            *((token.sound_key, token.label, token.is_instant) for token in data.tokens),
+        )
+        if key not in trained:
+            trained[key] = finder_training.train_finder(data, problems, progress)
+        return trained[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(finder_training, "EFFORT", QUICK_EFFORT)
+        patch.setattr(training, "train_finder", train_once)
+        yield
+
+
+@pytest.fixture
+def full_effort(monkeypatch):
+    """Finders are trained as they are for an operator."""
+    monkeypatch.setattr(finder_training, "EFFORT", FULL_EFFORT)
 
 
 @pytest.fixture

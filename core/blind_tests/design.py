@@ -172,4 +172,4 @@ def _train_model(
 ) -> Model:
     """Train the default method at the bandwidth at which the listeners will hear the original."""
     band = {} if full_band else {"rate": settings.rate, "high": int(settings.cutoff * settings.rate)}
-    return train(tokens, make_method(settings=band), cache, skip_bad=True, progress=progress)
+    return train(tokens, make_method(settings=band), cache, finder=False, skip_bad=True, progress=progress)

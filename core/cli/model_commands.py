@@ -126,6 +126,9 @@ def train(
     settings: Assignments = None,
     background: BackgroundPaths = None,
     complete: Complete = False,
+    finder: Annotated[
+        bool, Option(help="Learn to find the classes in recordings too. Clips do not need it.")
+    ] = True,
     overwrite: Overwrite = False,
 ) -> None:
     """Train a model on every labelled token."""
@@ -139,7 +142,7 @@ def train(
     with reporting_skipped() as problems:
         with progress_bar() as progress:
             data = load_with_notes(source, problems, progress.part(0, 0.2), background, complete)
-            model = train_model(data, chosen_method, skip_bad=True, progress=progress.part(0.2, 1))
+            model = train_model(data, chosen_method, finder=finder, skip_bad=True, progress=progress.part(0.2, 1))
         problems += model.problems
         audio_paths = {token.recording.path for token in data.tokens}
         audio_paths |= {stretch.recording.path for stretch in data.checked}

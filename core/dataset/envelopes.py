@@ -6,7 +6,7 @@ import numpy as np
 
 from ..audio.channels import step_powers
 from ..audio.clip import Clip
-from ..common.errors import EarmarkError
+from ..common.errors import EarmarkError, naming
 from ..dsp.spectra import mean_spectrum
 from ..dsp.trimming import sounding_span
 from .cache import FeatureCache
@@ -59,6 +59,21 @@ def has_room_tone(token: Token, cache: FeatureCache) -> bool:
         return bool(cache.fetch(f"room tone {token.sound_key}", measure)[0])
     except EarmarkError:
         return False
+
+
+def sounding_part(token: Token, cache: FeatureCache) -> Token:
+    """Return a token without the digital silence and the room tone at its ends."""
+
+    def measure() -> np.ndarray:
+        clip = token.clip()
+        with naming(token.name):
+            unpadded = clip.without_padding()
+        padding = int((clip.samples != 0).argmax())
+        first, stop = sounding_span(unpadded) or (0, len(unpadded.samples))
+        return np.array([padding + first, padding + stop]) / clip.rate
+
+    start, end = cache.fetch(f"sounding part {token.audio_key}", measure).tolist()
+    return token._replace(start=token.start + start, end=token.start + end)
 
 
 def _measure(token: Token) -> Envelope:

@@ -8,7 +8,7 @@ from scipy import fft
 
 from ..audio.clip import Clip
 from .noise import power
-from .spectra import fast_fft_size
+from .spectra import convolve
 
 _TINY_POWER = 1e-30  # keeps the gain finite for a silent background
 
@@ -53,7 +53,7 @@ def varied(clip: Clip, random: Generator, snr_db: float, background: Clip | None
 
     The noise is synthetic, unless a `background` at the clip's rate is given.
     """
-    samples = _through_microphone_and_room(clip, random)
+    samples = through_microphone_and_room(clip, random)
     noise_power = power(samples) / 10 ** (snr_db / 10)
     samples = _recut(samples, random, noise_power)
     if background is None:
@@ -74,15 +74,15 @@ def _frequency_response(levels_db: np.ndarray, bins: int) -> np.ndarray:
     return gains.astype(np.float32)
 
 
-def _through_microphone_and_room(clip: Clip, random: Generator) -> np.ndarray:
+def through_microphone_and_room(clip: Clip, random: Generator) -> np.ndarray:
     """Filter the clip by a random microphone, and sometimes by a random room. Its length and timing stay."""
     delay = _MICROPHONE_TAPS // 2
     levels_db = random.normal(0, _MICROPHONE_SPREAD_DB, _MICROPHONE_POINTS)
     gains = _frequency_response(levels_db, bins=_MICROPHONE_TAPS // 2 + 1)
     impulse_response = fft.fftshift(np.asarray(fft.irfft(gains)))
     if random.random() < _ROOM_PROBABILITY:
-        impulse_response = _convolve(_room_response(clip, random), impulse_response)
-    filtered = _convolve(clip.samples, impulse_response.astype(np.float32))
+        impulse_response = convolve(_room_response(clip, random), impulse_response)
+    filtered = convolve(clip.samples, impulse_response.astype(np.float32))
     return filtered[delay : delay + len(clip.samples)]
 
 
@@ -96,15 +96,6 @@ def _room_response(clip: Clip, random: Generator) -> np.ndarray:
     response *= 10 ** (random.uniform(*_REVERBERATION_DB) / 20) / np.linalg.norm(response)
     response[0] = 1
     return response
-
-
-def _convolve(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the full linear convolution of two signals."""
-    # scipy.signal.fftconvolve does this, but importing scipy.signal would add a second to training.
-    length = len(first) + len(second) - 1
-    size = fast_fft_size(length)
-    spectrum = np.asarray(fft.rfft(first, size)) * np.asarray(fft.rfft(second, size))
-    return np.asarray(fft.irfft(spectrum, size))[:length]
 
 
 def _recut(samples: np.ndarray, random: Generator, noise_power: float) -> np.ndarray:

@@ -29,6 +29,11 @@ def power(samples: np.ndarray) -> float:
     return float(np.square(samples, dtype=np.float64).mean())
 
 
+def at_unit_power(samples: np.ndarray) -> np.ndarray:
+    """Return the samples as float32, scaled to a mean square of 1. Silence stays silent."""
+    return (samples / (power(samples) ** 0.5 or 1)).astype(np.float32, copy=False)
+
+
 def in_pink_noise(clip: Clip, snr_db: float, seed: int) -> Clip:
     """Cut the digital silence from the clip's ends, and add pink noise `snr_db` below the power of the rest."""
     clip = clip.without_padding()

@@ -59,3 +59,12 @@ def mean_spectrum(clip: Clip, length: int) -> tuple[np.ndarray, np.ndarray]:
 def mel_edges(low: float, high: float, count: int, knee: float = 700.0) -> np.ndarray:
     """Return `count` frequencies from `low` to `high` Hz, evenly spaced below `knee` and in even ratios above it."""
     return np.geomspace(low + knee, high + knee, count) - knee
+
+
+def convolve(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the full linear convolution of two signals."""
+    # scipy.signal.fftconvolve does this, but importing scipy.signal would add a second to training.
+    length = len(first) + len(second) - 1
+    size = fast_fft_size(length)
+    spectrum = np.asarray(fft.rfft(first, size)) * np.asarray(fft.rfft(second, size))
+    return np.asarray(fft.irfft(spectrum, size))[:length]

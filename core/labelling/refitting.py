@@ -56,10 +56,6 @@ def classes_without_tokens(model: Model, contents: Contents) -> list[str]:
 
 
 def refit(project: Project, old: Model, progress: Progress = SILENT) -> Model:
-    """Train a live model's method again on the project's tokens.
-
-    The new model cuts the stream as the old one does, so that it can take over without a gap.
-    """
-    tokens = project.contents.token_list()
-    new = train(tokens, old.method, project.cache, augment=old.augmented, skip_bad=True, progress=progress)
-    return keep_operator_choices(replace(new, stream_settings=old.stream_settings), old)
+    """Train a live model's method again on the project, keeping what the operator chose for it."""
+    new = train(project.dataset(), old.method, augment=old.augmented, skip_bad=True, progress=progress)
+    return keep_operator_choices(new, old)

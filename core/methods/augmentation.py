@@ -6,6 +6,7 @@ adds plain noise as background, so that a model learns to stay quiet on it.
 
 from collections.abc import Sequence
 from functools import lru_cache
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from ..dataset.token import Token, by_label
 from ..dsp.augment import varied
 from ..dsp.noise import shaped_noise
 from ..dsp.selecting import select_band
+from ..dsp.strangers import Scale, stranger
 from .features import cached_arrays, seed_of
 from .front_ends.base import FrontEnd
 
@@ -34,6 +36,9 @@ _MOST_WIDENING_OCTAVES = 2
 _NOISE_SLOPES = {"white": 0.0, "pink": -1.0, "brown": -2.0}
 _NOISE_SECONDS = [0.4, 2.0]
 _NOISE_LEVEL = 0.01
+_STRANGERS = 40
+_LONGEST_STRANGER_SECONDS = 2
+_STRANGER_RANGE = 300  # the rate over their lowest frequency
 _SAMPLED_TOKENS = 12  # of each class, looked at to see whether the class is like noise
 
 
@@ -125,6 +130,18 @@ def plain_noises(labelled: Sequence[Token], rate: int, cache: FeatureCache) -> l
     if any(_is_like_noise(tokens, cache) for tokens in by_label(labelled).values()):
         return []
     return list(_noise_tokens(rate))
+
+
+def stranger_tokens(labelled: Sequence[Token], rate: int) -> list[Token]:
+    """Return synthetic sounds of many kinds, about as long as the labelled ones, as background tokens."""
+    seconds = min(median(token.duration for token in labelled), _LONGEST_STRANGER_SECONDS)
+    scale = Scale(rate, low=rate / _STRANGER_RANGE, high=rate / 2, seconds=seconds)
+    tokens = []
+    for number in range(_STRANGERS):
+        samples = _NOISE_LEVEL * stranger(np.random.default_rng(number), scale)
+        recording = recording_in_memory("a synthetic stranger", samples[:, None], rate)
+        tokens.append(Token(recording, 0, recording.duration, is_background=True))
+    return tokens
 
 
 def _is_like_noise(tokens: Sequence[Token], cache: FeatureCache) -> bool:

@@ -68,7 +68,7 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
         names = [data.tokens[index].label for index in first_of_class]
         if "" in names or len(set(names)) < len(names):
             raise EarmarkError("every class needs a name, and names must differ by more than their spaces")
-        self.model_ = train(data, make_method(self.method, self.settings), _shared_cache)
+        self.model_ = train(data, make_method(self.method, self.settings), _shared_cache, finder=False)
         self.classes_ = classes
         # The model orders its classes as text, which puts 10 before 2.
         self.model_columns_ = np.array([self.model_.classes.index(name) for name in names])

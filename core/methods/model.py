@@ -18,6 +18,8 @@ from ..dsp.event import Prediction
 from ..dsp.trimming import without_room_tone
 from .classifiers.base import Classifier
 from .confidence import LEAST_THRESHOLD, ConfidenceCurve
+from .finder.event_test import EventTest
+from .finder.finder import THRESHOLD, Finder
 from .finder.stream_settings import StreamSettings
 from .method import Method
 
@@ -41,7 +43,11 @@ class Model:
     method : Method
         Its `name` and `settings`, and the `rate` in Hz at which it analyses sound.
     threshold : float
-        Below this confidence, a sound is unknown.
+        Below this confidence, a clip is unknown.
+    event_threshold : float
+        The same for an event in a stream.
+    event_test : EventTest or None
+        How well it found its classes in held-out parts of the checked audio, if there was any. It is not saved.
     tokens : int
         How many labelled tokens it was trained on.
     problems : tuple of str
@@ -70,6 +76,9 @@ class Model:
     """Those that the operator chose for single classes."""
     held_out: HeldOut = field(default_factory=HeldOut)
     stream_settings: StreamSettings = field(default_factory=StreamSettings)
+    finder: Finder | None = None
+    """Without one, the classifier names whatever the detector cuts out of a stream."""
+    event_test: EventTest | None = None
     tokens: int = 0
     augmented: bool = False
     """Whether it was also trained on varied copies of its tokens."""
@@ -189,6 +198,16 @@ class Model:
     def threshold_of(self, label: str) -> float:
         """Return a class's own threshold, or else the model's."""
         return self.class_thresholds.get(label, self.threshold)
+
+    @property
+    def event_threshold(self) -> float:
+        """The operator's threshold governs clips and events alike. Otherwise a finder has its own."""
+        return THRESHOLD if self.finder is not None and self.operator_threshold is None else self.threshold
+
+    def event_prediction(self, best: str, confidence: float) -> Prediction:
+        """Apply the threshold for events to a best class and its confidence."""
+        label = best if confidence >= self.class_thresholds.get(best, self.event_threshold) else ""
+        return Prediction(label, best, confidence)
 
     def cautions(self) -> list[str]:
         """Return what to know before trusting the model, as sentences."""

@@ -14,6 +14,7 @@ from ..common.errors import EarmarkError
 from ..common.files import as_path
 from ..common.settings import Settings
 from .confidence import ConfidenceCurve, usual_threshold
+from .finder.finder import Finder, FinderHeader
 from .finder.stream_settings import StreamSettings
 from .method import Method
 from .model import HeldOut, Model
@@ -30,9 +31,10 @@ class _Header(Settings):
     method: str
     settings: dict[str, Any]
     front_end_revision: int = Field(ge=1)
-    classes: tuple[str, ...] = Field(min_length=2, max_length=limits.CLASSES)
+    classes: tuple[str, ...] = Field(min_length=1, max_length=limits.CLASSES)
     knows_background: bool
     stream_settings: StreamSettings
+    finder: FinderHeader | None = None
     confidence: ConfidenceCurve
     fitted_threshold: float
     operator_threshold: float | None
@@ -53,6 +55,7 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
         classes=model.classes,
         knows_background=model.knows_background,
         stream_settings=model.stream_settings,
+        finder=model.finder.header() if model.finder else None,
         confidence=model.confidence,
         fitted_threshold=model.fitted_threshold,
         operator_threshold=model.operator_threshold,
@@ -64,6 +67,8 @@ def save_model(model: Model, path: Path | str, overwrite: bool = False) -> None:
     )
     held_out = {f"held_out.{name}": array for name, array in model.held_out._asdict().items()}
     arrays = model.classifier.arrays() | held_out
+    if model.finder:
+        arrays |= model.finder.arrays()
     write_archive(as_path(path), "model", header.model_dump_json(indent=2), arrays, overwrite)
 
 
@@ -145,6 +150,7 @@ def _restore(header: _Header, method: Method, arrays: dict[str, np.ndarray], hel
         class_thresholds=header.class_thresholds,
         held_out=held_out,
         stream_settings=header.stream_settings,
+        finder=Finder.from_arrays(arrays, header.finder, header.classes) if header.finder else None,
         tokens=header.tokens,
         augmented=header.augmented,
         synthetic=header.synthetic,

@@ -1,6 +1,7 @@
-"""From labelled tokens to a model. Data flows one way: tokens → features → fit → confidence → model."""
+"""From labelled tokens to a model. Data flows one way: tokens → features → fit → confidence → finder → model."""
 
 from dataclasses import replace
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,20 @@ import numpy as np
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
-from ..dataset.dataset import Tokens, as_dataset
+from ..dataset.checked import without_spans
+from ..dataset.dataset import Dataset, Tokens, as_dataset
+from ..dataset.token import Token
 from .classifiers.base import Classifier
 from .confidence import fit_confidence, usual_threshold
 from .finder.stream_settings import learn_stream_settings
+from .finder.training import train_finder
 from .method import Method
 from .model import HeldOut, Model
 from .registry import DEFAULT_METHOD, as_method, will_augment
 from .training_set import TrainingSet, make_training_set, settle_front_end
+
+_CLASSIFIER_SHARE = 0.25  # of the progress bar, if a finder is trained too
+_LONG_SECONDS = 1.5
 
 
 def train(
@@ -24,22 +31,26 @@ def train(
     cache: FeatureCache | None = None,
     *,
     augment: bool | None = None,
+    finder: bool = True,
     skip_bad: bool = False,
     progress: Progress = SILENT,
     **settings: Any,
 ) -> Model:
-    """Train a model on every labelled token, and on any that is marked as background.
+    """Train a model on every labelled token, on any that is marked as background, and on checked stretches.
 
     Parameters
     ----------
     tokens : Dataset or list of Token
-        They must have at least two classes.
+        One class is enough.
     method : str or Method
         A name that `earmark-cli methods` lists, such as "hmm". The default is "modulation".
     cache : FeatureCache, optional
         Where features are kept. By default, a dataset's own cache.
     augment : bool, optional
         Whether to train on noisy, reverberant and recut copies too. By default only modulation does.
+    finder : bool
+        Whether to learn to find the classes in a stream too, which takes most of the time. A model without a finder
+        classifies clips just as well; in a stream it names whatever the detector cuts out.
     skip_bad : bool
         Whether to leave out tokens that cannot be analysed, and list them in the model's `problems`.
     progress : Progress, optional
@@ -54,7 +65,7 @@ def train(
     Raises
     ------
     EarmarkError
-        If there are fewer than two classes; or, unless `skip_bad`, if a token is missing, damaged or silent.
+        If no token has a label; or, unless `skip_bad`, if a token is missing, damaged or silent.
 
     Examples
     --------
@@ -64,9 +75,33 @@ def train(
     """
     data = as_dataset(tokens, cache)
     method = as_method(method, settings)
-    augment = will_augment(method, augment)
     problems: list[str] = []
+    classifier_end = _CLASSIFIER_SHARE if finder else 1
+    model, labelled = _train_classifier(
+        data, method, will_augment(method, augment), problems, skip_bad, progress.part(0, classifier_end)
+    )
+    if finder and _has_sounds_to_find(model, labelled):
+        usable = replace(data, tokens=labelled + [token for token in data.tokens if token.is_background])
+        # A token that was left out must not be taught as a sound of no class.
+        left_out = {token for token in data.tokens if token.label} - set(labelled)
+        usable = replace(usable, checked=without_spans(data.checked, left_out))
+        trained = train_finder(usable, problems, progress.part(classifier_end, 1))
+        raise_unless_skipping(problems, skip_bad)
+        model = replace(model, finder=trained.finder, event_test=trained.test)
+    return replace(model, problems=tuple(dict.fromkeys(problems)))
 
+
+def _has_sounds_to_find(model: Model, labelled: list[Token]) -> bool:
+    """False for long, steady clips, such as rain. They have no start or end, and suit fixed windows."""
+    are_clips = all(token.is_whole_recording for token in labelled)
+    are_long = median(token.duration for token in labelled) >= _LONG_SECONDS
+    return not (model.stream_settings.steady and are_clips and are_long)
+
+
+def _train_classifier(
+    data: Dataset, method: Method, augment: bool, problems: list[str], skip_bad: bool, progress: Progress
+) -> tuple[Model, list[Token]]:
+    """Return a model with no finder, and the labelled tokens that it could use."""
     features_end = 0.12 if augment else 0.6  # the copies take most of the time
     method, labelled = settle_front_end(method, data.tokens, data.cache, problems, progress.part(0, features_end))
     raise_unless_skipping(problems, skip_bad)
@@ -87,8 +122,8 @@ def train(
 
     model = with_confidence(assemble_model(method, training_set, classifier), training_set, scores)
     stream_settings = learn_stream_settings(labelled, data.cache)
-    distinct_problems = tuple(dict.fromkeys(problems))
-    return replace(model, stream_settings=stream_settings, augmented=augment, problems=distinct_problems)
+    used = [token for token in training_set.tokens if token.label]
+    return replace(model, stream_settings=stream_settings, augmented=augment), used
 
 
 def assemble_model(method: Method, training_set: TrainingSet, classifier: Classifier) -> Model:

@@ -15,7 +15,7 @@ from ..dataset.cache import FeatureCache
 from ..dataset.groups import find_groups
 from ..dataset.survey import survey
 from ..dataset.token import Token, class_names
-from .augmentation import copies_to_use, plain_noises, varied_copies
+from .augmentation import copies_to_use, plain_noises, stranger_tokens, varied_copies
 from .classifiers.base import Examples
 from .features import token_features
 from .front_ends.base import FrontEnd
@@ -70,12 +70,12 @@ class TrainingSet:
 
 
 def require_classes(tokens: Sequence[Token], problems: Sequence[str] = ()) -> tuple[str, ...]:
-    """Return the tokens' classes, or raise if there are too few or too many. `problems` may explain why."""
+    """Return the tokens' classes, or raise if there are none or too many. `problems` may explain why."""
     classes = class_names(tokens)
-    if len(classes) < 2:
-        cause = f"every usable token is labelled '{classes[0]}'" if classes else "no usable token has a label"
-        lines = [f"training needs at least two classes, and {cause}", *dict.fromkeys(problems)]
-        raise EarmarkError("\n".join(lines))
+    if not classes:
+        raise EarmarkError(
+            "\n".join(["there is nothing to train on: no usable token has a label", *dict.fromkeys(problems)])
+        )
     if len(classes) > limits.CLASSES:
         raise EarmarkError(f"there are {len(classes):,} classes; the limit is {limits.CLASSES:,}")
     return classes
@@ -112,12 +112,15 @@ def make_training_set(
     """Make examples of the labelled tokens and the marked background, with a front end that is settled already.
 
     `augment` adds varied copies and plain noise. `mix_background` lets one copy of each token be mixed with marked
-    background. Tokens that cannot be analysed are left out and named in `problems`.
+    background. One class alone is set against synthetic strangers. Tokens that cannot be analysed are left out and
+    named in `problems`.
     """
     labelled = [token for token in tokens if token.label]
-    require_classes(labelled, problems)
+    is_one_class = len(require_classes(labelled, problems)) == 1
     marked = _cut_into_pieces([token for token in tokens if token.is_background], labelled)
     noises = plain_noises(labelled, front_end.rate, cache) if augment else []
+    if is_one_class:
+        noises += stranger_tokens(labelled, front_end.rate)
     candidates = labelled + marked + noises
 
     features_share = 0.2 if augment else 1

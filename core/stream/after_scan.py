@@ -7,9 +7,8 @@ from pathlib import Path
 from ..common.files import write_bytes
 from ..common.progress import SILENT, Progress
 from ..dataset.token import Token, token_at
-from ..dsp.event import Event
 from ..labelling.proposals import propose
-from ..methods.finder.matching import Comparison, match_events
+from ..methods.finder.matching import Comparison, without_events_of
 from ..project.contents import Contents
 from ..project.exporting import ExportReport, Format, export_tokens
 from ..project.formats.tables import csv_text
@@ -98,18 +97,9 @@ def compare_with_labels(
             true = [token for token, entry in fitted if not entry.status]
         else:
             continue
-        found = _without_events_of(unheard[recording.path.resolve()], scanned.without_unknown(), true)
+        found = without_events_of(unheard[recording.path.resolve()], scanned.without_unknown(), true)
         comparisons.append(Comparison(recording.duration, true, found))
     return comparisons
-
-
-def _without_events_of(unheard: Sequence[Token], found: list[Event], true: Sequence[Token]) -> list[Event]:
-    """Leave out the events at tokens that were accepted unheard. They are neither hits nor false alarms."""
-    if not unheard:
-        return found
-    at_unheard = {index for _, index in match_events(unheard, found, by_class=False)}
-    hits = {index for _, index in match_events(true, found)}
-    return [event for index, event in enumerate(found) if index in hits or index not in at_unheard]
 
 
 def _states_the_truth(file: SourceFile) -> bool:

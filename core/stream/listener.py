@@ -17,8 +17,8 @@ from ..methods.model import Model
 class Listener:
     """Finds and names the sounds in audio that arrives block by block, in flat memory.
 
-    The events do not depend on the sizes of the blocks. None is reported in the first 3 s, while the detector learns
-    the background; sounds in that time are reported afterwards.
+    The events do not depend on the sizes of the blocks. None is reported in the first few seconds, while the background
+    is learnt; sounds in that time are reported afterwards.
 
     Parameters
     ----------
@@ -58,9 +58,10 @@ class Listener:
         self.channels = channels
         self.finder = EventFinder(rate, channels, model, settings, continuous)
         self._resampler = None
-        if self.finder.detector_rate != rate and not self.finder.continuous:
-            # Low quality is enough for the detector. The model gets the original frames.
-            self._resampler = soxr.ResampleStream(rate, self.finder.detector_rate, channels, quality="LQ")
+        if self.finder.working_rate != rate and not self.finder.continuous:
+            # Low quality is enough for the detector alone, since the classifier gets the original frames.
+            quality = "HQ" if model and model.finder else "LQ"
+            self._resampler = soxr.ResampleStream(rate, self.finder.working_rate, channels, quality=quality)
 
     def push(self, frames: np.ndarray, last: bool = False) -> list[Event]:
         """Take the next part of the stream.
@@ -83,7 +84,7 @@ class Listener:
         return events
 
     def blocks(self, frames: np.ndarray, last: bool = False) -> Iterator[Block]:
-        """Cut and resample frames into blocks for `finder`. This may run ahead of the finder, on another thread."""
+        """Cut and prepare frames as blocks for `finder`. This may run ahead of the finder, on another thread."""
         frames = self._checked(frames)
         self._has_ended = last
         step = LONGEST_BLOCK_SECONDS * self.rate
@@ -92,7 +93,7 @@ class Listener:
             part = np.ascontiguousarray(frames[first : first + step], np.float32)
             is_last = last and first + step >= len(frames)
             resampled = self._resampler.resample_chunk(part, is_last) if self._resampler else part
-            yield Block(part, resampled, is_last)
+            yield self.finder.prepare(part, resampled, is_last)
 
     def _checked(self, frames: np.ndarray) -> np.ndarray:
         if self._has_ended:

@@ -24,6 +24,7 @@ from .listener import Listener
 
 _RETRY_SECONDS = 0.5  # between attempts to open a device that has gone
 _CANCEL_CHECK_SECONDS = 0.05
+_LEAD_IN_SECONDS = 8  # a new model's listener learns the background from so much of what the old one heard
 
 # A sound that is still going on gets a provisional class this often.
 _PROVISIONAL_SECONDS = 0.08
@@ -86,6 +87,7 @@ class Live:
         self._on_event = on_event
         self._on_logged = on_logged
         self._listener_start = 0.0  # in the monitor's time, since a new model may need a new listener
+        self._reported_until = 0.0  # also in that time; earlier sounds were reported by the listener before
         self._playbacks: deque[_Playback] = deque(maxlen=_MOST_PLAYBACKS)
         self._last_provisional: Event | None = None
         self._next_provisional_time = 0.0
@@ -139,8 +141,7 @@ class Live:
                     break
                 progress.check()
                 if listener is None or not self._can_go_on(listener):
-                    self._end_stream(listener)
-                    listener = self._start_listener(monitor)
+                    listener = self._next_listener(listener, monitor)
                 monitor.push(frames)
                 self._push(listener, frames)
                 self._report_provisional(listener)
@@ -156,12 +157,25 @@ class Live:
             return False
         return finder.model is model or finder.change_model(model)
 
-    def _start_listener(self, monitor: Monitor) -> Listener:
+    def _next_listener(self, old: Listener | None, monitor: Monitor) -> Listener:
+        """Start a listener for the current model. It hears the last few seconds again, so that no sound is lost."""
         source = monitor.source
-        self.listener = Listener(source.rate, source.channels, self.model, continuous=self.continuous)
-        self._listener_start = monitor.history.seconds
+        new = Listener(source.rate, source.channels, self.model, continuous=self.continuous)
+        now = monitor.history.seconds
+        again = np.empty((0, source.channels), np.float32)
+        if old is None or old.finder.continuous or new.finder.continuous:
+            self._end_stream(old)
+            self._reported_until = now
+        else:
+            reported_until = old.finder.reported_until
+            self._reported_until = max(self._reported_until, self._listener_start + reported_until)
+            history = old.finder.history
+            again = history.read(round((reported_until - _LEAD_IN_SECONDS) * source.rate), history.frames)
+        self._listener_start = now - len(again) / source.rate
+        self.listener = new
         self.trouble = ""
-        return self.listener
+        self._push(new, again)
+        return new
 
     def _end_stream(self, listener: Listener | None) -> None:
         """Report the sound that is still going on, if there is one."""
@@ -171,20 +185,21 @@ class Live:
     def _push(self, listener: Listener, frames: np.ndarray, last: bool = False) -> None:
         for block in listener.blocks(frames, last):
             for event in listener.finder.push(block):
-                self._report_final(listener, event)
+                middle = self._listener_start + (event.start + event.end) / 2
+                if middle >= self._reported_until:
+                    self._report_final(listener, event)
 
     def _report_provisional(self, listener: Listener) -> None:
         finder = listener.finder
-        open_event = finder.open_event
         began = time.monotonic()
-        if open_event is None or open_event == self._last_provisional or began < self._next_provisional_time:
+        if began < self._next_provisional_time:
             return
-        self._last_provisional = open_event
-        event = finder.classify(open_event)
+        event = finder.provisional()
         seconds_taken = time.monotonic() - began
         interval = _PROVISIONAL_WINDOW_SECONDS if finder.continuous else _PROVISIONAL_SECONDS
         self._next_provisional_time = began + max(interval, seconds_taken / _PROVISIONAL_TIME_SHARE)
-        if event:
+        if event and event != self._last_provisional:
+            self._last_provisional = event
             self._on_event(self._as_reported(event), finder.scores_of(event), False)
 
     def _report_final(self, listener: Listener, event: Event) -> None:

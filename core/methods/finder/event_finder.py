@@ -1,5 +1,10 @@
-"""Turning a stream's blocks into a model's events: the detector cuts out each sound, and the model names it."""
+"""Turning a stream's blocks into a model's events.
 
+A model's finder gives the sounds of its classes, and the detector any others that stand out. A model that has no finder
+names each sound that the detector cuts out.
+"""
+
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -7,12 +12,15 @@ import numpy as np
 from ...audio.channels import strongest_channel
 from ...audio.clip import Clip
 from ...audio.history import History
+from ...dataset.token import fitted_band
 from ...dsp.detector import Detector, DetectorSettings
 from ...dsp.event import Event
 from ..model import Model
+from .reporting import Reporter
+from .search import Glimpse, Judge, Judged, Lookout
 
-LONGEST_BLOCK_SECONDS = 2
-_LAG_SECONDS = 6  # an event's audio must still be held after the detector's first 3 s and one more block
+LONGEST_BLOCK_SECONDS = 6
+_LAG_SECONDS = 14  # an event's audio must still be held after the stream's first few seconds and one more block
 _READY_SECONDS = 0.6  # once this much has been judged, the detector knows the background
 
 _LEAST_DETECTOR_RATE = 16_000  # a telephone-band model's sounds are still easier to detect with their treble
@@ -26,10 +34,20 @@ class Block(NamedTuple):
     """Part of a stream, of at most `LONGEST_BLOCK_SECONDS`. Both arrays are shaped (frames, channels)."""
 
     frames: np.ndarray
-    detector_frames: np.ndarray
-    """The same sound at `EventFinder.detector_rate`."""
+    resampled: np.ndarray
+    """The same sound at `EventFinder.working_rate`."""
+    glimpse: Glimpse | None
+    """What the finder's networks made of it."""
     last: bool
     """Whether the stream ends with it."""
+
+
+class _Search(NamedTuple):
+    """The parts that run a model's finder."""
+
+    lookout: Lookout
+    judge: Judge
+    reporter: Reporter
 
 
 class EventFinder:
@@ -43,38 +61,62 @@ class EventFinder:
         self.model = model
         self.settings = settings or (model.stream_settings.detector if model else DetectorSettings())
         self.continuous = continuous and model is not None
-        self.detector_rate = _detector_rate(model) if model else rate
-        self._scores_by_start: dict[float, np.ndarray] = {}
-        self._detector = Detector(self.detector_rate, self.settings)
+        self.working_rate = _working_rate(model) if model else rate
+        self._scores: dict[tuple[float, str], np.ndarray] = {}
+        self._detector = Detector(self.working_rate, self.settings)
         self._window_seconds = model.stream_settings.window if model else 0
         self._windows_done = 0
-        self.history = History(self._seconds_to_hold(), rate, channels)
+        self._held_seconds = self._seconds_to_hold()
+        self.history = History(self._held_seconds, rate, channels)
+        self._search: _Search | None = None
+        if model is not None and model.finder is not None and not self.continuous:
+            judge = Judge(model.finder, channels, self._held_seconds)
+            self._search = _Search(Lookout(model.finder, channels), judge, Reporter(judge.opinion_of))
 
     def _seconds_to_hold(self) -> float:
         if self.model is None:
             return 1 / self.rate  # the history then only counts the frames
         if self.continuous:
             return self._window_seconds + _LAG_SECONDS
-        return self.settings.longest + self.settings.gap + _LAG_SECONDS
+        # A detector event may have to wait for the end of a candidate that began within it.
+        waiting_seconds = self.model.finder.design.longest_seconds if self.model.finder else 0
+        return self.settings.longest + self.settings.gap + waiting_seconds + _LAG_SECONDS
+
+    def prepare(self, frames: np.ndarray, resampled: np.ndarray, last: bool) -> Block:
+        """Do the part of the work on a block that may run ahead of `push`, on another thread."""
+        glimpse = self._search.lookout.push(resampled, last) if self._search else None
+        return Block(frames, resampled, glimpse, last)
 
     def push(self, block: Block) -> list[Event]:
-        """Return the events that end within this block."""
+        """Return the events that this block completes, in order of their starts."""
         self.history.push(block.frames)
-        self._scores_by_start.clear()
+        self._scores.clear()
         if self.continuous:
-            unnamed = self._new_windows(block.last)
+            return self._classified(self._new_windows(block.last))
+        detected = self._detector.push(block.resampled, block.last)
+        if self._search is None or block.glimpse is None:
+            return self._classified(detected)
+
+        judge = self._search.judge
+        reporter = self._search.reporter
+        judged = judge.push(block.resampled, block.glimpse, block.last)
+        reporter.add([self._labelled(each) for each in judged], detected)
+        if block.last:
+            released = reporter.release(math.inf, math.inf, math.inf)
         else:
-            unnamed = self._detector.push(block.detector_frames, block.last)
-        classified = [self.classify(event) for event in unnamed]
-        return [event for event in classified if event is not None]
+            released = reporter.release(judge.decided_seconds, self._detector_until(), self.history.seconds)
+        reporter.forget_before(self.history.seconds - self._held_seconds)
+        return [self._reported(each) for each in released]
 
     def change_model(self, model: Model) -> bool:
-        """Go on with another model, without a gap. Return False if it cuts the stream too differently for that."""
+        """Go on with another model. Return False if it cuts the stream too differently for that."""
         old = self.settings
         new = model.stream_settings.detector
         same_detector = (old.low, old.high, old.longest, old.gap) == (new.low, new.high, new.longest, new.gap)
         same_windows = not self.continuous or model.stream_settings.window == self._window_seconds
-        if not (same_detector and same_windows and _detector_rate(model) == self.detector_rate):
+        same_finder = self.continuous or (self.model is not None and model.finder is self.model.finder)
+        same_rate = self.continuous or _working_rate(model) == self.working_rate
+        if not (same_detector and same_windows and same_finder and same_rate):
             return False
         self.model = model
         self.settings = new
@@ -82,18 +124,30 @@ class EventFinder:
         return True
 
     @property
+    def reported_until(self) -> float:
+        """Every event that starts before this time has been reported."""
+        if self.continuous:
+            return self._windows_done * self._window_seconds
+        if self._search is None:
+            return self._detector_until()
+        return min(self._detector_until(), self._search.judge.decided_seconds, self._search.reporter.first_waiting)
+
+    @property
     def is_ready(self) -> bool:
         """False while the detector is still learning the background."""
         return self.continuous or self._detector.segmenter.seconds_judged > _READY_SECONDS
 
-    @property
-    def open_event(self) -> Event | None:
-        """The sound that is still going on, or the latest window. Classifying it gives a provisional answer."""
-        if self.continuous:
-            now = self.history.seconds
-            return Event(now - self._window_seconds, now) if now >= self._window_seconds else None
-        event = self._detector.segmenter.open_event
-        return event if event and event.duration >= self.settings.shortest else None
+    def provisional(self) -> Event | None:
+        """Return an answer for the sound that is still going on, or for the latest window.
+
+        A finder answers only once it can name the sound.
+        """
+        if self._search is None:
+            classified = self._classified(self._open_spans())
+            return classified[0] if classified else None
+        judged = [self._labelled(each) for each in self._search.judge.unfinished()]
+        named = [self._reported(each) for each in judged if each.event.label]
+        return named[-1] if named else None
 
     def frames_of(self, event: Event) -> np.ndarray:
         """Return an event's audio, shaped (frames, channels). It is held only until the next block."""
@@ -101,22 +155,55 @@ class EventFinder:
 
     def scores_of(self, event: Event) -> np.ndarray:
         """Return the model's score for each class, for a classified event. They are held only until the next block."""
-        return self._scores_by_start[event.start]
+        return self._scores[event.start, event.best]
 
-    def classify(self, event: Event) -> Event | None:
-        """Return the event with its channel and the model's answer, or None if it is digital silence."""
+    def _open_spans(self) -> list[Event]:
+        """Return the detector's event that is still going on, or the latest window, if there is one."""
+        if self.continuous:
+            now = self.history.seconds
+            return [Event(now - self._window_seconds, now)] if now >= self._window_seconds else []
+        event = self._detector.segmenter.open_event
+        return [event] if event and event.duration >= self.settings.shortest else []
+
+    def _detector_until(self) -> float:
+        """Return the time before which the detector will start no more events, other than one that is covered."""
+        segmenter = self._detector.segmenter
+        event = segmenter.open_event
+        if event is None or (self._search and self._search.reporter.is_covered(event)):
+            return segmenter.seconds_judged
+        return event.start
+
+    def _labelled(self, judged: Judged) -> Judged:
+        event = judged.event
+        assert self.model is not None
+        return judged._replace(
+            event=event.with_prediction(self.model.event_prediction(event.best, event.confidence or 0))
+        )
+
+    def _reported(self, judged: Judged) -> Event:
+        """Return one of the finder's or the detector's events within the stream's length and band, with its channel."""
+        event = judged.event
+        self._scores[event.start, event.best] = judged.scores
+        if event.channel is None:
+            event = event._replace(channel=self._rising_channel(event, self.frames_of(event)))
+        low, high = fitted_band(event.low, event.high, self.rate)
+        return event._replace(end=min(event.end, self.history.seconds), low=low, high=high)
+
+    def _classified(self, spans: list[Event]) -> list[Event]:
+        """Return each span with its channel and the classifier's answer, leaving out any of digital silence."""
         if self.model is None:
-            return event
-        frames = self.frames_of(event)
-        channel = self._rising_channel(event, frames)
-        clip = Clip(frames[:, channel], self.rate)
-        if not clip.samples.any():
-            return None
-        scores = self.model.scores([self.model.features(clip)])
-        self._scores_by_start[event.start] = scores[0]
-        [prediction] = self.model.decide(scores)
-        end = min(event.end, self.history.seconds)
-        return event._replace(end=end, channel=channel).with_prediction(prediction)
+            return spans
+        events = []
+        for span in spans:
+            frames = self.frames_of(span)
+            channel = self._rising_channel(span, frames)
+            clip = Clip(frames[:, channel], self.rate)
+            if clip.samples.any():
+                scores = self.model.scores([self.model.features(clip)])
+                [prediction] = self.model.decide(scores)
+                event = span._replace(channel=channel).with_prediction(prediction)
+                events.append(self._reported(Judged(event, scores[0])))
+        return events
 
     def _rising_channel(self, event: Event, frames: np.ndarray) -> int:
         """Return the channel that gained most power when the event began. The loudest one may hold only hiss."""
@@ -142,8 +229,10 @@ class EventFinder:
         return events
 
 
-def _detector_rate(model: Model) -> int:
-    """Return the rate at which a model's detector runs. It ignores the stream's rate, and so do the events."""
+def _working_rate(model: Model) -> int:
+    """Return the rate at which a model's finder and detector run. It ignores the stream's rate, and so do the events."""
+    if model.finder is not None:
+        return model.finder.design.framing.rate
     if model.method.rate < _LOW_FREQUENCY_RATE:
         return model.method.rate
     return max(model.method.rate, _LEAST_DETECTOR_RATE)

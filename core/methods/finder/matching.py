@@ -97,6 +97,15 @@ def match_events(
     return [(true_index, found_index) for true_index, found_index in enumerate(matched) if found_index >= 0]
 
 
+def without_events_of(unheard: Sequence[Token], found: list[Event], true: Sequence[Token]) -> list[Event]:
+    """Leave out the events at tokens that were accepted unheard. They are neither hits nor false alarms."""
+    if not unheard:
+        return found
+    at_unheard = {index for _, index in match_events(unheard, found, by_class=False)}
+    hits = {index for _, index in match_events(true, found)}
+    return [event for index, event in enumerate(found) if index in hits or index not in at_unheard]
+
+
 def _possible_partners(sound: Token | Event, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Return the positions of the found events that are near enough to a true one. They are in order of start."""
     if isinstance(sound, Token) and sound.is_instant:

@@ -57,6 +57,15 @@ class ModulationSettings(Settings):
         return self
 
     @property
+    def is_for_brief_sounds(self) -> bool:
+        return self.window < _usual_window(self.rate)
+
+    @property
+    def bottom_frequency(self) -> float:
+        """The lowest frequency that is analysed, in Hz."""
+        return self.low or min(_RUMBLE_HERTZ, self.rate / 100)
+
+    @property
     def top_frequency(self) -> float:
         """The highest frequency that is analysed, in Hz."""
         return min(self.high or math.inf, _USABLE_SHARE * (self.rate or math.inf))
@@ -71,11 +80,7 @@ class ModulationFrontEnd(FrontEnd[ModulationSettings]):
 
     @property
     def feature_weights(self) -> np.ndarray:
-        return modulation_weights(self._is_for_brief_sounds)
-
-    @property
-    def _is_for_brief_sounds(self) -> bool:
-        return self.settings.window < _usual_window(self.rate)
+        return modulation_weights(self.settings.is_for_brief_sounds)
 
     def settled(self, survey: Survey) -> Self:
         band_low, band_high = _widened_band(survey)
@@ -104,9 +109,9 @@ class ModulationFrontEnd(FrontEnd[ModulationSettings]):
         if not (settings.rate and settings.window):
             raise UsageError("the modulation front end has no rate or window until it has been settled")
         samples = clip.without_padding(DITHER_DB).resampled(settings.rate).samples
-        low = settings.low or min(_RUMBLE_HERTZ, settings.rate / 100)
+        low = settings.bottom_frequency
         return modulation_features(
-            samples, settings.rate, low, settings.top_frequency, settings.window, self._is_for_brief_sounds
+            samples, settings.rate, low, settings.top_frequency, settings.window, settings.is_for_brief_sounds
         )
 
 

@@ -1,0 +1,177 @@
+"""Training a finder: scenes → networks → their candidates → the verifier → the threshold."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...common.errors import EarmarkError
+from ...common.parallel import map_skipping, parallel_map
+from ...common.progress import SILENT, Progress
+from ...dataset.dataset import Dataset
+from ...dataset.envelopes import sounding_part
+from ...dataset.token import Token, by_label, class_names
+from ...network.descent import Descent
+from ...network.network import Network
+from .crops import Crops
+from .design import Design, design_for
+from .event_test import EventTest
+from .finder import Finder
+from .folds import NEVER_HELD_OUT, Folds, make_folds
+from .held_out import try_folds
+from .laying import Laying, Places, lay, plan_layings
+from .material import Material, real_material
+from .mining import Example, Searched, choose_examples
+from .scenes import choose_scenes, is_loose
+from .verifier import Verifier
+
+_CROPS_IN_BATCH = 8
+_RARE_LOGIT = -3  # a new network starts out believing that the classes are rare
+_NETWORKS_WITHOUT_FOLDS = 2
+_MOST_LOOSE_CLIPS = 1_000
+_LAID_SHARE_WITH_FOLDS = 0.3  # checked audio gives real examples, so fewer need to be made up
+
+
+class Effort(NamedTuple):
+    """How much work goes into a finder."""
+
+    steps: int = 1_000
+    """Of gradient descent, shared among the networks."""
+    places: int = 80
+    """Synthetic ones, for the networks."""
+    layings: int = 400
+    """How many times tokens are laid into places, for the verifier."""
+    examples: int = 900
+    """For the verifier, of the classes; there are as many of none."""
+
+
+EFFORT = Effort()
+
+
+class TrainedFinder(NamedTuple):
+    finder: Finder
+    test: EventTest | None
+    """None unless there was enough checked audio to hold some out."""
+
+
+def train_finder(data: Dataset, problems: list[str], progress: Progress = SILENT) -> TrainedFinder:
+    """Train a finder on a dataset's labelled tokens, background and checked stretches. One token is enough.
+
+    Audio that cannot be read is left out and named in `problems`.
+    """
+    effort = EFFORT
+    classes, design, real, folds = _read(data, problems, progress.part(0, 0.08, "Reading scenes"))
+    places = Places(design)
+    synthetic = places.materials(effort.places, progress.part(0.08, 0.12, "Making up busy places"))
+    learning = progress.part(0.12, 0.65, "Learning to find the sounds")
+    finder = Finder(classes, design, _train_networks(design, real, synthetic, folds, effort, learning), None)
+    # For each fold, the network that never saw it.
+    fold_finders = [replace(finder, networks=[finder.networks[fold]]) for fold in range(folds.total)]
+
+    def search(item: Material | Laying) -> Searched:
+        material = lay(item, real, places, design) if isinstance(item, Laying) else item
+        return Searched(material, finder if material.fold == NEVER_HELD_OUT else fold_finders[material.fold])
+
+    laying_count = round(effort.layings * (_LAID_SHARE_WITH_FOLDS if folds.total else 1))
+    items = [*real, *plan_layings(real, design, laying_count)]
+    searched = list(parallel_map(search, items, progress.part(0.65, 0.75, "Looking for mistakes")))
+    tested = [each for each in searched if each.material.scene and each.material.scene.is_tested]
+
+    if not all(design.is_instant):
+        examples = choose_examples(searched, finder, effort.examples)
+        _describe_all(
+            examples, tested if folds.total else [], finder, progress.part(0.75, 0.93, "Hearing candidates")
+        )
+        fit = partial(_fit_verifier, design, examples)
+        *verifiers, whole = parallel_map(fit, [*range(folds.total), None], progress.part(0.93, 1))
+        finder = replace(finder, verifier=whole)
+        fold_finders = [replace(each, verifier=own) for each, own in zip(fold_finders, verifiers, strict=True)]
+    if not folds.total:
+        return TrainedFinder(finder, None)
+    midpoint, test = try_folds(tested, fold_finders, folds.optimistic)
+    return TrainedFinder(replace(finder, midpoint=midpoint), test)
+
+
+def _read(
+    data: Dataset, problems: list[str], progress: Progress
+) -> tuple[tuple[str, ...], Design, list[Material], Folds]:
+    """Settle the design, choose the scenes, read them and divide them into folds."""
+    checked_digests = {stretch.recording.digest for stretch in data.checked}
+    in_recordings = []
+    clips = []
+    for token in data.tokens:
+        if token.label and is_loose(token, checked_digests):
+            clips.append(token)
+        elif token.is_decided:
+            in_recordings.append(token)
+    cut = partial(sounding_part, cache=data.cache)
+    loose = [part for _, part in map_skipping(cut, _sample_of_each_class(clips), problems, progress.part(0, 0.5))]
+    labelled = loose + [token for token in in_recordings if token.label]
+    if not labelled:
+        raise EarmarkError("\n".join(["no usable token has a label", *dict.fromkeys(problems)]))
+
+    classes = class_names(labelled)
+    design = design_for(labelled)
+    scenes = choose_scenes(in_recordings, loose, data.checked, design)
+    read = partial(real_material, framing=design.framing, classes=classes)
+    real = [material for _, material in map_skipping(read, scenes, problems, progress.part(0.5, 1))]
+    if not any(material.marks for material in real):
+        raise EarmarkError("\n".join(["no labelled token can be read", *dict.fromkeys(problems)]))
+    folds = make_folds([material.scene for material in real if material.scene])
+    real = [replace(material, fold=fold) for material, fold in zip(real, folds.of_scenes, strict=True)]
+    return classes, design, real, folds
+
+
+def _sample_of_each_class(clips: Sequence[Token]) -> list[Token]:
+    """Take clips from the classes in turn, each in a random order, until there are enough."""
+    random = np.random.default_rng(0)
+    shuffled = by_label(clips[index] for index in random.permutation(len(clips)))
+    in_turn = itertools.chain.from_iterable(itertools.zip_longest(*shuffled.values()))
+    return [clip for clip in in_turn if clip is not None][:_MOST_LOOSE_CLIPS]
+
+
+def _train_networks(
+    design: Design,
+    real: Sequence[Material],
+    synthetic: Sequence[Material],
+    folds: Folds,
+    effort: Effort,
+    progress: Progress,
+) -> list[Network]:
+    """Train a network without each fold; or, if there are no folds, a few on everything."""
+    count = folds.total or _NETWORKS_WITHOUT_FOLDS
+    steps = effort.steps // count
+    steps_done = itertools.count()
+
+    def train(number: int) -> Network:
+        crops = Crops(design, [material for material in real if material.fold != number], synthetic, seed=number)
+        network = Network.untrained(design.layer_shapes, np.random.default_rng(number))
+        network.layers[-1].biases[: design.belief_columns] = _RARE_LOGIT
+        descent = Descent(network, steps)
+        for _ in range(steps):
+            progress.update(next(steps_done) / effort.steps)
+            images, targets = crops.batch(_CROPS_IN_BATCH)
+            descent.step(images, partial(targets.loss_gradient, design=design))
+        return network
+
+    return list(parallel_map(train, range(count), progress.quiet()))
+
+
+def _describe_all(
+    examples: Sequence[Example], tested: Sequence[Searched], finder: Finder, progress: Progress
+) -> None:
+    """Compute, on all cores, the features of the examples and of the candidates that will be tested."""
+    spans = [(example.searched, example.start, example.end) for example in examples]
+    for each in tested:
+        spans += [(each, found.start, found.end) for found in each.candidates if finder.needs_features(found)]
+    distinct = list(dict.fromkeys(spans))
+    list(parallel_map(lambda span: Searched.features(*span), distinct, progress))
+
+
+def _fit_verifier(design: Design, examples: Sequence[Example], left_out: int | None) -> Verifier:
+    kept = [example for example in examples if example.searched.material.fold != left_out]
+    labels = np.array([example.label for example in kept])
+    return Verifier.fit(design, [example.features() for example in kept], labels)
