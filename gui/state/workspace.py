@@ -32,6 +32,8 @@ class Workspace(QObject):
     """A message for the operator, its details, and whether it is about a problem."""
     page_wanted = Signal(str)
     recording_wanted = Signal()
+    stretch_wanted = Signal(object)
+    """The Label page should show and select the span and band of a token that is not in the project."""
 
     def __init__(self, preferences: QSettings) -> None:
         super().__init__()

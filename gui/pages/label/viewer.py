@@ -39,6 +39,7 @@ class Viewer(RecordingView):
             pointer.frequency_zoomed.connect(self.zoom_frequency)
         self.recording_changed.connect(self._follow_recording)
         self.follow(self._follow_token, state.selection_changed)
+        state.stretch_wanted.connect(self._show_stretch)
 
     def _follow_recording(self) -> None:
         self.readout.setText(self.recording.name if self.recording else "")
@@ -68,6 +69,15 @@ class Viewer(RecordingView):
             spare = seconds - token.duration
             start = token.start - spare / 4  # most of the spare room shows what comes next
             self.show_span(start, start + seconds, at_once=False)
+
+    def _show_stretch(self, stretch: Token) -> None:
+        """Bring a stretch of any recording into view, and select it so that a class's key labels it."""
+        margin = max(2 * stretch.duration, _MIN_MARGIN_SECONDS)
+        recording = self.state.contents.recordings.get(stretch.recording.id)
+        self.show_recording(recording, (stretch.start - margin, stretch.end + margin))
+        self.select_stretch(stretch.start, stretch.end, stretch.band if stretch.has_band else None)
+        if self.marked.selection:
+            self.marked.selection = self.marked.selection._replace(channel=stretch.channel)
 
     def _is_clearly_in_view(self, token: Token) -> bool:
         """Return whether the whole of a token is in view, and wide enough to be seen."""
