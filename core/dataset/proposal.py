@@ -6,8 +6,8 @@ from ..dsp.event import Event
 from .recording import Recording
 from .token import Token, token_at
 
-Proposer = Literal["detector", "take", "model", "file"]
-"""What made a proposal: the detector alone, a take of one class, a model, or an imported file."""
+Proposer = Literal["detector", "take", "model", "finder", "file"]
+"""What made a proposal: the detector alone, a take of one class, a model, "Find more like these", or an imported file."""
 
 
 class Proposal(NamedTuple):

@@ -8,6 +8,7 @@ from ..project.contents import Contents
 from .doubts import find_doubts
 from .guesses import Guesses
 from .learner import RunningModel
+from .proposals import proposed_class
 
 
 def in_order_of_time(sounds: Iterable[Token]) -> list[Token]:
@@ -47,6 +48,13 @@ def most_useful_first(sounds: Iterable[Token], guesses: Guesses) -> list[Token]:
         return sound.is_decided, guess.margin if guess else math.inf
 
     return sorted(in_order_of_time(sounds), key=rank)
+
+
+def most_confident_first(sounds: Iterable[Token], contents: Contents, guesses: Guesses) -> list[Token]:
+    """Order sounds by the confidence of their proposed classes. Those that have none come last."""
+    return sorted(
+        in_order_of_time(sounds), key=lambda sound: -(proposed_class(contents, sound, guesses).confidence or 0)
+    )
 
 
 def reranked_after(current_id: int, ids: Sequence[int], contents: Contents, guesses: Guesses) -> list[int]:

@@ -1,9 +1,7 @@
 """Putting proposals into a project, and choosing which class to propose for a sound."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ..common.parallel import map_skipping
@@ -16,12 +14,10 @@ from ..dsp.detector import DetectorSettings
 from ..dsp.event import Event
 from ..project.checked_edits import remove_checked
 from ..project.contents import Contents
+from ..project.edits import instant_classes
 from ..project.project import Project
 from .guesses import Guesses
-
-# An event may overlap a token by this share of its own length at each end, and still be another sound.
-_EDGE_SHARE = 0.25
-_MOST_EDGE_SECONDS = 0.05
+from .overlaps import Occupied
 
 
 class ProposedClass(NamedTuple):
@@ -53,8 +49,9 @@ def proposed_class(contents: Contents, sound: Token, guesses: Guesses) -> Propos
 def propose(project: Project, events: Mapping[int, Sequence[Event]], proposer: Proposer) -> list[int]:
     """Replace the proposed spans of some recordings by `events`, which are listed by recording id.
 
-    A proposed span that the operator gave a note or a group is kept. An event is not proposed if it overlaps that, or
-    a token. Returns the ids of the new proposals.
+    A proposed span that the operator gave a note or a group is kept. An event is not proposed if it is the same
+    sound as that, or as a token. One that overlaps them in another band, or as another class, is another sound.
+    Returns the ids of the new proposals.
 
     A take's sound that is not found again may still be an example, so its span is no longer checked.
     """
@@ -72,7 +69,7 @@ def propose(project: Project, events: Mapping[int, Sequence[Event]], proposer: P
                 if old.proposer == "take" and old.event.label:
                     class_of_take[sound.recording.id] = old.event.label
                     take_sounds[sound.recording.id].append(old.event)
-            elif not _is_placeholder(contents, sound):
+            elif not is_placeholder(contents, sound):
                 kept[sound.recording.id].append(sound)
 
         ids = []
@@ -111,23 +108,16 @@ def propose_detected(
     return propose(project, {recording.id: events for recording, events in found}, "detector")
 
 
-def _is_placeholder(contents: Contents, sound: Token) -> bool:
+def is_placeholder(contents: Contents, sound: Token) -> bool:
     """Whether this is the unlabelled token that a short file gets on import. It says nothing of the sounds inside."""
     return sound.is_whole_recording and not sound.is_decided and sound.id in contents.tokens
 
 
 def _clear_of(tokens: Sequence[Token], events: Sequence[Event]) -> list[Event]:
-    """Return the events whose middle part overlaps none of the tokens."""
-    in_order = sorted(tokens, key=lambda token: token.start)
-    starts = [token.start for token in in_order]
-    latest_ends = [0.0, *accumulate((token.end for token in in_order), max)]  # among the first n tokens
-    clear = []
-    for event in events:
-        edge = min(_EDGE_SHARE * event.duration, _MOST_EDGE_SECONDS)
-        started_before_its_end = bisect_left(starts, event.end - edge)
-        if latest_ends[started_before_its_end] <= event.start + edge:
-            clear.append(event)
-    return clear
+    """Return the events that are none of the tokens."""
+    occupied = Occupied(tokens)
+    instants = instant_classes(tokens)
+    return [event for event in events if not occupied.holds(event, event.label in instants)]
 
 
 def _proposal_of(recording: Recording, event: Event, proposer: Proposer, take_label: str) -> Proposal:

@@ -4,7 +4,9 @@ They take the ids of tokens or of proposed spans. An id that no longer exists is
 ask for an edit while an earlier one is still being written.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import Literal
 
@@ -12,6 +14,7 @@ from ..common import limits
 from ..common.errors import EarmarkError, UsageError
 from ..common.words import counted, listed
 from ..dataset.token import Token, clean_label, fitted_band
+from ..methods.finder.matching import INSTANT_TOLERANCE_SECONDS
 from .project import Project
 from .transaction import Edit
 
@@ -39,8 +42,10 @@ def set_label(project: Project, ids: Sequence[int], label: str) -> None:
     verb = "Label" if label else "Unlabel"
     label = clean_label(label)
     with project.edit(f"{verb} {counted(len(ids), 'token')}") as edit:
+        onsets = _Onsets(edit)
         for token in _existing(edit, ids):
-            _decide(edit, token._replace(label=label, is_background=False, origin="ear"))
+            is_instant = token.is_instant or onsets.holds(token, label)
+            _decide(edit, token._replace(label=label, is_background=False, is_instant=is_instant, origin="ear"))
 
 
 def mark_background(project: Project, ids: Sequence[int]) -> None:
@@ -62,8 +67,34 @@ def mark_background(project: Project, ids: Sequence[int]) -> None:
     """
     ids = _checked_ids(ids)
     with project.edit(f"Mark as background {counted(len(ids), 'token')}") as edit:
-        for token in _existing(edit, ids):
-            _decide(edit, token._replace(label="", is_background=True, origin="ear"))
+        _make_background(edit, _existing(edit, ids))
+
+
+def reject(project: Project, ids: Sequence[int]) -> None:
+    """Say that some proposals are none of the classes, as one undoable edit.
+
+    Each becomes a background token, so a model learns from it and it is not proposed again. If a proposal is a sound
+    of another class, give it that class with `set_label` instead.
+
+    Parameters
+    ----------
+    project : Project
+    ids : sequence of int
+        The ids of proposals or of unlabelled tokens. A token that has a label keeps it.
+
+    Examples
+    --------
+    >>> with em.Project("doors", create=True) as project:
+    ...     ids = em.import_paths(project, "sounds").tokens
+    ...     em.set_label(project, ids[:1], "")
+    ...     em.reject(project, ids[:2])
+    ...     [project.contents.tokens[each].is_background for each in ids[:2]]
+    [True, False]
+    """
+    sounds = project.contents.sounds
+    undecided = [each for each in _checked_ids(ids) if each in sounds and not sounds[each].is_decided]
+    with project.edit(f"Reject {counted(len(undecided), 'proposal')}") as edit:
+        _make_background(edit, _existing(edit, undecided))
 
 
 def delete_tokens(project: Project, ids: Sequence[int]) -> None:
@@ -104,11 +135,13 @@ def accept(project: Project, labels: Mapping[int, str], heard: Collection[int]) 
     confirmed if it was heard.
     """
     with project.edit(f"Accept {counted(len(labels), 'proposal')}") as edit:
+        onsets = _Onsets(edit)
         for token in _existing(edit, labels):
             if not token.is_decided:
                 label = labels[token.id]
                 origin = "unheard" if label and token.id not in heard else "ear"
-                _decide(edit, token._replace(label=label, origin=origin))
+                is_instant = token.is_instant or onsets.holds(token, label)
+                _decide(edit, token._replace(label=label, origin=origin, is_instant=is_instant))
             elif token.origin == "unheard" and token.id in heard:
                 edit.put(token._replace(origin="ear"))
 
@@ -161,6 +194,42 @@ def merge_tokens(project: Project, ids: Sequence[int]) -> list[int]:
                 edit.remove(token)
                 edit.remove_proposal(token.id)
         return [_put_shaped(edit, merged).id]
+
+
+def instant_classes(tokens: Iterable[Token]) -> set[str]:
+    """Return the classes most of whose tokens are instants. A finder looks only for their onsets."""
+    lead: Counter[str] = Counter()
+    for token in tokens:
+        lead[token.label] += 1 if token.is_instant else -1
+    return {label for label, count in lead.items() if label and count > 0}
+
+
+class _Onsets:
+    """Tells which proposals stand for an onset alone. A proposal does not record that, but its class's tokens do."""
+
+    def __init__(self, edit: Edit) -> None:
+        self._contents = edit.contents
+
+    @cached_property
+    def _classes(self) -> set[str]:
+        return instant_classes(self._contents.tokens.values())
+
+    def holds(self, sound: Token, label: str) -> bool:
+        """Whether a sound is a span that a model proposed, and `label` is a class of instants."""
+        if not self._contents.is_proposed_span(sound.id):
+            return False
+        return self._contents.proposals[sound.id].proposer in ("model", "finder") and label in self._classes
+
+
+def _make_background(edit: Edit, tokens: Sequence[Token]) -> None:
+    onsets = _Onsets(edit)
+    for token in tokens:
+        proposal = edit.contents.proposals.get(token.id)
+        end = token.end
+        if proposal and onsets.holds(token, proposal.event.label):
+            # Only the onset was judged. A true one may follow within the span.
+            end = min(end, token.start + INSTANT_TOLERANCE_SECONDS)
+        _decide(edit, token._replace(end=end, label="", is_background=True, origin="ear"))
 
 
 def _checked_ids(ids: Iterable[int]) -> list[int]:

@@ -154,10 +154,21 @@ class Project:
                 changes[table] = {}
                 for row_id, before in rows_before.items():
                     changes[table][row_id] = _reverted(rows_now.get(row_id), before, step.after[table][row_id])
+            self._drop_stranded_proposals(changes)
             reversed_steps.append(self._commit(step.description, changes))
             steps.pop()
             touched = changes.get("tokens", {}) | changes.get("proposals", {})
             return list(touched)
+
+    def _drop_stranded_proposals(self, changes: Changes) -> None:
+        """Proposals that were made outside the undo history go when their recording does."""
+        recordings = changes.get("recordings", {})
+        gone = {row_id for row_id, row in recordings.items() if row is None or row.storage == "removed"}
+        if not gone:
+            return
+        for proposal in self.contents.proposals.values():
+            if proposal.recording.id in gone:
+                changes.setdefault("proposals", {})[proposal.id] = None
 
     def _commit(self, description: str, changes: Changes) -> _Step:
         """Write the rows that really differ, and only then replace the snapshot."""
