@@ -27,6 +27,8 @@ KEYS = [
     KeyHelp("/", "Find any class by name, or make a new one"),
     KeyHelp("0, B", "Clear the label; mark as background"),
     KeyHelp("Enter, A", "Accept the proposal; accept every span proposed in this recording"),
+    KeyHelp("X", "Reject the proposal: it is none of the classes"),
+    KeyHelp("Shift+F", "Find more sounds like the labelled ones, in every recording"),
     KeyHelp("Shift+A", "Accept every proposal above a confidence"),
     KeyHelp("U, K, W", "Order by most useful next; by likeness to this one; by probably wrong"),
     KeyHelp("Delete", "Delete the selected tokens"),

@@ -28,7 +28,8 @@ THOROUGH = bool(os.environ.get("EARMARK_THOROUGH"))
 KEYS = (
     "1 2 3 4 0 B A C X R F S M N U K W P V L [ ] / + - Up Down Down Left Right Shift+Right Return Space Esc "
     "Del PgDown Tab End "
-    "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+B Ctrl+E Ctrl+F Ctrl+T Shift+A Shift+C Alt+2 Alt+2 Alt+3 Alt+4 Alt+5 Alt+6"
+    "Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+A Ctrl+B Ctrl+E Ctrl+F Ctrl+T Shift+A Shift+C Shift+F "
+    "Alt+2 Alt+2 Alt+3 Alt+4 Alt+5 Alt+6"
 ).split()
 CONTROLS = QAbstractButton, QAbstractScrollArea, QAbstractSlider, QAbstractSpinBox, QTabBar, Choice
 
@@ -86,6 +87,7 @@ def come_to_rest(operator):
     operator.window.pages["Label"].record.finish()
     if live := operator.window.pages["Live"].listen.live:
         live.stopped = True
+    operator.window.pages["Label"].finding.stop_searching()
     operator.state.jobs.cancel_where(lambda job: bool(job.title))
     operator.settle()
 

@@ -15,10 +15,22 @@ from ...widgets.table import Table
 from ..page import Pane
 from .columns import Measurer, token_columns
 from .gallery import Gallery
-from .listing import FILTERS, Listing, Order, by_column, by_time, most_doubtful, most_like, most_useful
+from .listing import (
+    FILTERS,
+    FINDS,
+    Listing,
+    Order,
+    by_column,
+    by_time,
+    most_confident,
+    most_doubtful,
+    most_like,
+    most_useful,
+)
 
 _RANKINGS = [
     ("In order of time", None),
+    ("Best first", most_confident),
     ("Most useful next", most_useful),
     ("Most like this one", most_like),
     ("Probably wrong", most_doubtful),
@@ -108,6 +120,15 @@ class Browser(Pane):
         """List only the tokens that are labelled or proposed as a class."""
         self.shown.choose(_Subset(class_name=name))
 
+    def show_finds(self) -> None:
+        """List what "Find more like these" proposes, best first, and leave the selection as it is."""
+        self.search.clear()
+        self.shown.choose(_Subset(filter_name=FINDS))
+        with QSignalBlocker(self.ranking), QSignalBlocker(self.table.horizontalHeader()):
+            self.ranking.choose(most_confident)
+            self._clear_sort_indicator()
+        self.listing.order(most_confident(self.state))
+
     def _offer_classes(self) -> None:
         before = self.shown.value
         names = [sound_class.name for sound_class in self.state.contents.class_list()]
@@ -166,7 +187,9 @@ class Browser(Pane):
     # The table and the count
 
     def _show_listing(self) -> None:
-        if self.state.contents.sounds:
+        if self.listing.lists_finds:
+            self.table.empty = "The sounds that are most like your labelled ones will be listed here."
+        elif self.state.contents.sounds:
             self.table.empty = "No token matches the filter."
         else:
             self.table.empty = "No tokens yet. Press Find sounds, or drag over a sound and press Ctrl+B."

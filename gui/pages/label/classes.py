@@ -29,6 +29,8 @@ class ClassPane(Pane):
     """The operator wants the selection labelled as this class."""
     filter_wanted = Signal(str)
     """The operator wants to see only this class."""
+    more_wanted = Signal(str)
+    """The operator wants to find more sounds of this class."""
     recording_wanted = Signal(str)
     """The operator wants to record examples of this class."""
 
@@ -95,6 +97,7 @@ class ClassPane(Pane):
         menu.addSection(menu_text(name[:_MAX_MENU_TITLE_CHARACTERS]))
         add_action(menu, "&Label the selection", lambda: self.label_wanted.emit(name))
         add_action(menu, "&Show only this class", lambda: self.filter_wanted.emit(name))
+        add_action(menu, "&Find more of this class", lambda: self.more_wanted.emit(name))
         add_action(menu, "Record &examples of this class", lambda: self.recording_wanted.emit(name))
         menu.addSeparator()
         add_action(menu, "&Rename…", lambda: self._ask_for_name(name))

@@ -10,6 +10,7 @@ from ....core.common.progress import Progress
 from ....core.dataset.measurements import measure_all
 from ....core.dataset.token import Token
 from ....core.labelling import ordering
+from ....core.labelling.finds import is_find
 from ....core.labelling.similarity import most_similar_first
 from ....core.project.contents import Contents
 from ...jobs import Lane
@@ -19,11 +20,13 @@ Test = Callable[[Token, Contents], bool]
 Order = Callable[[list[Token], Progress], list[Token]]
 """It is called off the GUI thread."""
 
+FINDS = "Finds"
 FILTERS: dict[str, Test] = {
     "All sounds": lambda token, contents: True,
     "Unlabelled": lambda token, contents: not token.is_decided,
     "Labelled": lambda token, contents: bool(token.label),
     "Proposed spans": lambda token, contents: contents.is_proposed_span(token.id),
+    FINDS: lambda token, contents: is_find(contents, token.id),
     "Accepted unheard": lambda token, contents: token.origin == "unheard",
     "Background": lambda token, contents: token.is_background,
 }
@@ -54,6 +57,10 @@ def by_column(state: State, key: Callable[[Token], Any] | str, descending: bool)
 
 def most_useful(state: State) -> Order:
     return lambda tokens, _progress: ordering.most_useful_first(tokens, state.learning.guesses)
+
+
+def most_confident(state: State) -> Order:
+    return lambda tokens, _progress: ordering.most_confident_first(tokens, state.contents, state.learning.guesses)
 
 
 def most_doubtful(state: State) -> Order:
@@ -106,7 +113,8 @@ class Listing(QObject):
         self._order: Order = by_time
         self._order_is_slow = False
         self._select_first_when_ready = False
-        self._sounds_listed_from = state.contents.sounds
+        self._next_find_is_first = False
+        self._listed_from = state.contents
         state.contents_changed.connect(self._rebuild_if_tokens_came_or_went)
         state.project_changed.connect(lambda: self._set_listed(_listed([])))
 
@@ -114,6 +122,10 @@ class Listing(QObject):
     def is_up_to_date(self) -> bool:
         """False while a newer list is being made."""
         return not self._lane.is_busy
+
+    @property
+    def lists_finds(self) -> bool:
+        return self._test is FILTERS[FINDS]
 
     def filter(self, test: Test, words: str) -> None:
         """List the tokens that pass `test` and have all the `words` in their file, label, note or group."""
@@ -133,7 +145,7 @@ class Listing(QObject):
         test = self._test
         words = self._words
         order = self._order
-        self._sounds_listed_from = contents.sounds
+        self._listed_from = contents
 
         def work(progress: Progress) -> _Listed:
             tokens = [token for token in contents.sounds.values() if test(token, contents)]
@@ -142,6 +154,11 @@ class Listing(QObject):
             return _listed([token.id for token in order(tokens, progress)])
 
         self._lane.run(work, self._set_listed, title="Sorting" if self._order_is_slow else "")
+
+    def rebuild_from_best(self) -> None:
+        """List a new round's finds. The current one may now be far down, so the next is the first of them."""
+        self._next_find_is_first = True
+        self.rebuild()
 
     def rerank_rest(self) -> None:
         """Put the tokens after the current one in order of usefulness, by the latest guesses."""
@@ -175,9 +192,34 @@ class Listing(QObject):
             position += step
         return None
 
+    def finds_ahead(self) -> list[int]:
+        """Return the listed finds that wait, in the order in which they will come. Any that were skipped come last."""
+        if not self.lists_finds:
+            return []
+        current = self._state.token
+        first = 0
+        if current and not self._next_find_is_first:
+            first = self.positions.get(current.id, -1) + 1
+        in_turn = self.ids[first:] + self.ids[:first]
+        return [token_id for token_id in in_turn if is_find(self._state.contents, token_id)]
+
+    def advance_from(self, decided: Container[int]) -> int | None:
+        """Return the id to go on to once these have been decided."""
+        if not self.lists_finds:
+            return self.neighbour(1, skipping=decided)
+        ahead = self.finds_ahead()
+        if self.is_up_to_date:
+            self._next_find_is_first = False
+        return next((token_id for token_id in ahead if token_id not in decided), None)
+
     def _rebuild_if_tokens_came_or_went(self) -> None:
-        if self._state.contents.sounds.keys() != self._sounds_listed_from.keys() or not self.ids:
+        contents = self._state.contents
+        if contents.sounds.keys() != self._listed_from.sounds.keys() or not self.ids or self._lacks_a_find():
             self.rebuild()
+
+    def _lacks_a_find(self) -> bool:
+        """Undo can bring back a find that was decided before the list was made."""
+        return self.lists_finds and not self._state.contents.proposals.keys() <= self._listed_from.proposals.keys()
 
     def _set_listed(self, listed: _Listed) -> None:
         self.ids = listed.ids

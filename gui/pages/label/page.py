@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from ....core.common import limits
@@ -10,6 +11,7 @@ from ....core.dataset.token import Token
 from ....core.project.takes import KeptTake
 from ...commands import Commands
 from ...state import State
+from ...state.finding import Finding
 from ...widgets.controls import Slot, Tool, add_action, button, column, empty_notice, panel, shortcut, splitter
 from ...widgets.keep_keys import KeepKeys
 from ..page import Page
@@ -17,10 +19,12 @@ from .browser import Browser
 from .checking import Checking
 from .class_finder import ClassFinder
 from .classes import CLASS_KEYS, ClassPane
+from .event_figures import EventFigures
 from .find import FindBar
 from .listing import Listing, most_doubtful, most_like, most_useful
 from .record import RecordPane
 from .recordings import RecordingPane
+from .review import ReviewBar
 from .running import RunningAccuracy
 from .token_actions import TokenActions
 from .toolbar import Toolbar
@@ -45,7 +49,10 @@ class LabelPage(Page):
         self.classes = ClassPane(state)
         self.recordings = RecordingPane(state, self.viewer)
         self.finder = ClassFinder(state, self)
-        self.running = RunningAccuracy(state)
+        self.finding = Finding(state)
+        self.review = ReviewBar(state, self.finding, self.browser, self.viewer, self.token_actions)
+        self.event_figures = EventFigures(state, self.finding)
+        self.running = RunningAccuracy(state, self.event_figures, self.review.find_more)
         self.record = RecordPane(state)
         self.find_bar = FindBar(state, self.viewer)
         self.checking = Checking(state, self.viewer)
@@ -66,7 +73,8 @@ class LabelPage(Page):
     def _arrange_panes(self) -> QWidget:
         classes = panel(column((self.classes, 1), self.running, spacing=0))
         left = splitter(Qt.Orientation.Vertical, (classes, 3), (self.recordings, 2))
-        centre = splitter(Qt.Orientation.Vertical, (self._viewer_or_recorder, 3), (self.browser, 2))
+        sounds = panel(column(self.review, (self.browser, 1), spacing=0))
+        centre = splitter(Qt.Orientation.Vertical, (self._viewer_or_recorder, 3), (sounds, 2))
         return splitter(Qt.Orientation.Horizontal, (left, 9), (centre, 41))
 
     def _connect_panes(self) -> None:
@@ -76,12 +84,20 @@ class LabelPage(Page):
         self.finder.chosen.connect(self.token_actions.label)
         self.classes.label_wanted.connect(self.token_actions.label)
         self.classes.filter_wanted.connect(self.browser.show_class)
+        self.classes.more_wanted.connect(self.review.find_more_of)
         self.classes.recording_wanted.connect(self.record.open)
         self.record.kept.connect(self._show_take)
         self.find_bar.closed.connect(self.setFocus)
         self.state.recording_wanted.connect(self._open_recorder)
         self.follow(self._choose_visible_panes, self.state.contents_changed, self.record.active_changed)
         self.listing.changed.connect(self._keep_selection_listed)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.finding.set_watched(True)
+        super().showEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.finding.set_watched(False)
 
     def play(self) -> None:
         """Play the selected stretch, or else the current token, or else what is in view."""
@@ -140,9 +156,10 @@ class LabelPage(Page):
     def _keep_selection_listed(self) -> None:
         """Deselect the tokens that a filter has hidden, so that no key acts on them.
 
-        The first listed token is selected if none remains, or if the page shows nothing yet.
+        The first listed token is selected if none remains, or if the page shows nothing yet. A list of finds changes
+        by itself, so it never moves the selection.
         """
-        if not self.listing.is_up_to_date:
+        if not self.listing.is_up_to_date or self.listing.lists_finds:
             return
         selection = self.state.selection
         listed = self.listing.positions
@@ -162,6 +179,8 @@ class LabelPage(Page):
         add_action(menu, "Clear the label", actions.clear_label, "0")
         add_action(menu, "Mark as background", actions.background, "B")
         add_action(menu, "Accept the proposal", self._confirm, "Return or Enter")
+        add_action(menu, "Reject the proposal", actions.reject, "X")
+        add_action(menu, "Find more like these", self.review.find_more, "Shift+F")
         add_action(menu, "Accept what was found in this recording", actions.accept_recording, "A")
         add_action(menu, "Accept all above a confidence…", self.running.accept_confident, "Shift+A")
         add_action(menu, "Order by most useful next", lambda: self.browser.rank_by(most_useful), "U")

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
+from PySide6.QtCore import QObject, Signal
+
 from ....core.common.words import counted
 from ....core.dataset.token import Token
 from ....core.labelling import accepting
@@ -14,8 +16,12 @@ from .listing import Listing
 from .viewer import Viewer
 
 
-class TokenActions:
+class TokenActions(QObject):
+    deleting = Signal()
+    """The selected sounds are about to be deleted."""
+
     def __init__(self, state: State, viewer: Viewer, listing: Listing) -> None:
+        super().__init__()
         self._state = state
         self._viewer = viewer
         self._listing = listing
@@ -64,12 +70,17 @@ class TokenActions:
 
     def delete(self) -> None:
         self._state.playback.stop()
+        self.deleting.emit()
         self._change_and_advance(edits.delete_tokens, go_back_at_end=True)
 
     def accept(self) -> None:
         """Accept what is shown as proposed for the selected tokens."""
         guesses = self._state.learning.guesses
         self._change_and_advance(lambda project, ids: accepting.accept_selected(project, ids, guesses))
+
+    def reject(self) -> None:
+        """Say that the selected proposals are none of the classes."""
+        self._change_and_advance(edits.reject)
 
     def accept_recording(self) -> None:
         """Accept every stored proposal of the recording in view."""
@@ -87,8 +98,8 @@ class TokenActions:
         ids = list(self._state.selection)
         if not ids:
             return
-        next_id = self._listing.neighbour(1, skipping=set(ids))
-        if next_id is None and go_back_at_end:
+        next_id = self._listing.advance_from(set(ids))
+        if next_id is None and go_back_at_end and not self._listing.lists_finds:
             next_id = self._listing.neighbour(-1, skipping=set(ids))
         if next_id is not None:
             self._state.select([next_id], play=True)
