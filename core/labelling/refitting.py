@@ -1,15 +1,32 @@
 """Refitting a model that is in use, without losing what the operator chose for it."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
+from ..common.errors import EarmarkError
 from ..common.progress import SILENT, Progress
 from ..dataset.token import class_names
 from ..methods.model import Model
 from ..methods.training import train
 from ..project.contents import Contents
 from ..project.event_log import LogEntry
+from ..project.models import keep_model
 from ..project.project import Project
+
+CORRECTION_PAUSE_SECONDS = 2.0
+"""A refit waits this long after a correction, since another is likely to follow and cancel it."""
+_CANCEL_CHECK_SECONDS = 0.05
+
+
+class Refitted(NamedTuple):
+    model: Model
+    path: Path | None
+    """Where the project keeps it. None if it could not be saved."""
+    problem: str = ""
+    """Why it could not be saved."""
 
 
 def with_sensitivity(model: Model, sensitivity: int) -> Model:
@@ -59,3 +76,17 @@ def refit(project: Project, old: Model, progress: Progress = SILENT) -> Model:
     """Train a live model's method again on the project, keeping what the operator chose for it."""
     new = train(project.dataset(), old.method, augment=old.augmented, skip_bad=True, progress=progress)
     return keep_operator_choices(new, old)
+
+
+def refit_and_keep(project: Project, old: Model, pause_seconds: float, progress: Progress = SILENT) -> Refitted:
+    """After a pause, refit a model and save it as the project's newest. It is returned even if the disk is full."""
+    start_time = time.monotonic() + pause_seconds
+    while time.monotonic() < start_time:
+        progress.check()
+        time.sleep(_CANCEL_CHECK_SECONDS)
+    model = refit(project, old, progress)
+    progress.check()  # a cancelled refit must store nothing
+    try:
+        return Refitted(model, keep_model(project, model))
+    except EarmarkError as error:
+        return Refitted(model, None, str(error))

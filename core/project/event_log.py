@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..audio.clip import Clip
+from ..audio.reader import read_clip
 from ..audio.writer import write_wav
 from ..common.errors import EarmarkError, naming
 from ..dataset.recording import Recording, describe, identify
-from ..dataset.token import Token, clean_label
+from ..dataset.token import Token, clean_label, fitted_band
 from ..dsp.event import Event
 from .audio_store import copy_in
 from .columns import event_columns, insert_statement, read_event
@@ -18,8 +19,20 @@ from .formats.tables import csv_text
 from .project import Project
 
 _NUMBER_DIGITS = 9  # in the name of an event's audio file
+_LEAST_LEAD_SECONDS = 0.01  # audio that outlasts its event by less than this only differs by rounding
 _NO_LIMIT = -1  # to SQLite
-_CSV_HEADER = ["time", "label", "best", "duration", "confidence", "level_dbfs", "bearing", "reviewed"]
+_CSV_HEADER = [
+    "time",
+    "label",
+    "best",
+    "duration",
+    "confidence",
+    "level_dbfs",
+    "bearing",
+    "reviewed",
+    "low",
+    "high",
+]
 
 
 class LogEntry(NamedTuple):
@@ -44,8 +57,14 @@ class EventLog:
     def audio_path(self, number: int) -> Path:
         return self._folder / f"{number:0{_NUMBER_DIGITS}}.wav"
 
+    def clip_of(self, entry: LogEntry) -> Clip:
+        """Read an event's own audio, without what came before it."""
+        clip = read_clip(self.audio_path(entry.number))
+        first = round(_lead_seconds(entry.event, clip.duration) * clip.rate)
+        return Clip(clip.samples[first:], clip.rate)
+
     def add(self, event: Event, clip: Clip) -> LogEntry:
-        """Store an event and its audio."""
+        """Store an event and its audio. The clip ends where the event does, and may start before it."""
         columns = event_columns(event)
         columns["time"] = (event.time or datetime.now()).isoformat()
         columns["level"] = event.level
@@ -89,14 +108,16 @@ class EventLog:
         return self.project.contents.tokens.get(entry.token_id or 0)
 
     def review(self, number: int, label: str) -> LogEntry:
-        """Keep an event as a token of this class, or as background if the label is empty."""
+        """Keep an event, with its band, as a token of this class, or as background if the label is empty."""
         with self.project.database.transaction() as connection:
             entry = self._read_entry(connection.execute("SELECT * FROM events WHERE id = ?", [number]).fetchone())
         label = clean_label(label)
         token = self.token_of(entry)
         if token is None:
             recording = self._copy_audio(entry)
-            token = Token(recording, 0, recording.duration)
+            start = _lead_seconds(entry.event, recording.duration)
+            low, high = fitted_band(entry.event.low, entry.event.high, recording.rate)
+            token = Token(recording, start, recording.duration, low=low, high=high)
         token = token._replace(label=label, is_background=not label, origin="ear")
         with self.project.edit("Review an event") as edit:
             if token.id:
@@ -129,4 +150,10 @@ class EventLog:
         reviewed = ""
         if token:
             reviewed = "background" if token.is_background else token.label
-        return [time, event.label, event.best, *rounded, reviewed]
+        return [time, event.label, event.best, *rounded, reviewed, event.low, event.high]
+
+
+def _lead_seconds(event: Event, audio_seconds: float) -> float:
+    """Return how far into its stored audio an event starts."""
+    lead = audio_seconds - event.duration
+    return lead if lead >= _LEAST_LEAD_SECONDS else 0.0

@@ -17,12 +17,13 @@ from ..dataset.checked import CheckedStretch
 from ..dataset.detection import detect_in_recording
 from ..dataset.proposal import Proposal
 from ..dataset.recording import Recording, describe, identify
-from ..dataset.token import clean_label
+from ..dataset.token import Token, clean_label
 from ..dsp.detector import DetectorSettings
 from .project import Project
 
 _MARKER_SUFFIX = ".recording"
 """A file of this kind lies beside each take that is not in the project yet. It holds the take's class, if any."""
+_BACKGROUND_MARKER = b"\0"  # what the marker of a room holds; no class can have this name
 _MOST_MARKER_BYTES = 1_000
 _MOST_NAME_BYTES = 60
 _HEADER_BYTES = 200  # a W64 file no larger than this holds no audio
@@ -36,15 +37,22 @@ class KeptTake(NamedTuple):
     recording: Recording
     proposals: list[int]
     """The ids of the sounds that were proposed in it."""
+    background: int | None = None
+    """The id of the background token that covers it, if it is of a room."""
 
 
 class Take:
     """A file being recorded, as 24-bit W64. WAV ends at 4 GB, and FLAC and CAF are unreadable after a crash."""
 
-    def __init__(self, project: Project, rate: int, channels: int, label: str = "") -> None:
-        stem = safe_name(label or "take", _MOST_NAME_BYTES).replace(".", " ")
+    def __init__(
+        self, project: Project, rate: int, channels: int, label: str = "", is_background: bool = False
+    ) -> None:
+        """A take that `is_background` is of a room, and holds none of the classes."""
+        name = "room" if is_background else label or "take"
+        stem = safe_name(name, _MOST_NAME_BYTES).replace(".", " ")
         self.path = unused_path(project.folder / "takes" / f"{stem} {datetime.now():%Y-%m-%d %H-%M-%S}.w64")
-        write_bytes(self.path.with_suffix(_MARKER_SUFFIX), label.encode(), overwrite=True)
+        marker_bytes = _BACKGROUND_MARKER if is_background else label.encode()
+        write_bytes(self.path.with_suffix(_MARKER_SUFFIX), marker_bytes, overwrite=True)
         with naming(self.path):
             self.path.open("xb").close()  # Python names the cause of a failure; libsndfile would not
         try:
@@ -78,6 +86,17 @@ class Take:
         with suppress(soundfile.LibsndfileError):  # the audio is whole without its final header
             self._file.close()
 
+    def delete(self) -> None:
+        """Remove a closed take that is not wanted, so that it is not recovered."""
+        with naming(self.path):
+            self.path.unlink(missing_ok=True)
+            self.path.with_suffix(_MARKER_SUFFIX).unlink(missing_ok=True)
+
+
+def is_take(project: Project, recording: Recording) -> bool:
+    """Whether a recording was made in Earmark."""
+    return recording.path.parent == project.folder / "takes"
+
 
 def open_takes(project: Project) -> list[Path]:
     """Return the takes that were cut off by a crash, or by the closing of the project."""
@@ -91,27 +110,45 @@ def keep_take(
     """Add a closed take to the project. If it has a class, each sound in it is proposed as that class.
 
     A take with such sounds is also marked as checked, because its pauses hold none of the classes.
+    A take of a room is marked as background.
     Returns None if the take is empty, or is in the project already.
     """
     marker = path.with_suffix(_MARKER_SUFFIX)
     with naming(path):
-        label = _read_label(marker)
+        marker_bytes = _read_marker(marker)
         is_empty = not path.exists() or path.stat().st_size <= _HEADER_BYTES
         if is_empty:
             path.unlink(missing_ok=True)
     is_known = any(recording.path == path for recording in project.contents.recordings.values())
     kept = None
     if not (is_empty or is_known):
-        kept = _add_take(project, path, label, settings or DetectorSettings(), progress)
+        if marker_bytes == _BACKGROUND_MARKER:
+            kept = _add_room(project, path, progress)
+        else:
+            label = clean_label(marker_bytes.decode(errors="replace"))
+            kept = _add_take(project, path, label, settings or DetectorSettings(), progress)
     with naming(marker):
         marker.unlink()
     return kept
 
 
-def _read_label(marker: Path) -> str:
+def _read_marker(marker: Path) -> bytes:
     if marker.is_symlink():  # in a stranger's project, it could point at a private file
-        return ""
-    return clean_label(marker.read_bytes()[:_MOST_MARKER_BYTES].decode(errors="replace"))
+        return b""
+    return marker.read_bytes()[:_MOST_MARKER_BYTES]
+
+
+def _add_recording(project: Project, recording: Recording) -> Recording:
+    with project.edit("Keep a take", undoable=False) as edit:  # one undo too many must not lose audio
+        return edit.add(recording._replace(storage="copied"))
+
+
+def _add_room(project: Project, path: Path, progress: Progress) -> KeptTake:
+    recording, _ = describe(path, readable(path.name))
+    recording = _add_recording(project, identify(recording, progress))
+    with project.edit("Learn a room") as edit:
+        token = edit.add(Token(recording, 0.0, recording.duration, is_background=True))
+    return KeptTake(recording, [], token.id)
 
 
 def _add_take(
@@ -122,8 +159,7 @@ def _add_take(
     events = []
     if label:
         events = detect_in_recording(recording, settings, project.cache, progress.part(0.5, 1))
-    with project.edit("Keep a take", undoable=False) as edit:  # one undo too many must not lose audio
-        recording = edit.add(recording._replace(storage="copied"))
+    recording = _add_recording(project, recording)
     with project.edit("Propose a take's sounds") as edit:
         if label:
             edit.ensure_class(label)

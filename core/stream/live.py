@@ -21,10 +21,14 @@ from ..dsp.noise import power
 from ..methods.model import Model
 from ..project.event_log import EventLog, LogEntry
 from .listener import Listener
+from .room import ECHO_SECONDS, RoomRecorder
 
 _RETRY_SECONDS = 0.5  # between attempts to open a device that has gone
 _CANCEL_CHECK_SECONDS = 0.05
 _LEAD_IN_SECONDS = 8  # a new model's listener learns the background from so much of what the old one heard
+_MOST_REMEMBERED_EVENTS = 256  # for telling whether a new listener's event was reported by an old one
+_SAME_SOUND_SHARE = 0.5  # two events are one sound if they share this much of the shorter
+_CONTEXT_SECONDS = 1  # logged before an event, because a finder learns a correction against what preceded it
 
 # A sound that is still going on gets a provisional class this often.
 _PROVISIONAL_SECONDS = 0.08
@@ -32,7 +36,6 @@ _PROVISIONAL_WINDOW_SECONDS = 0.32
 _PROVISIONAL_TIME_SHARE = 1 / 3  # less often if that would take more than this share of the time
 
 _PLAYBACK_LEAD_SECONDS = 0.05  # the detector may start an event this long before the sound
-_ECHO_SECONDS = 0.6  # what Earmark plays may still reach the microphone this long afterwards
 _MOST_PLAYBACKS = 64
 
 _ALERT_RATE = 48_000
@@ -60,7 +63,7 @@ class _Playback:
 class Live:
     """`run` belongs on a thread of its own, and calls back on it.
 
-    Any other thread may set `model`, `continuous`, `array` and `stopped`, and read the other attributes.
+    Any other thread may set `model`, `continuous`, `array`, `room` and `stopped`, and read the other attributes.
     """
 
     def __init__(
@@ -75,6 +78,8 @@ class Live:
         self.model = model
         self.continuous = False
         self.array = ArraySettings()
+        self.room: RoomRecorder | None = None
+        """It is passed the input too, and is stopped if the input ends or is lost."""
         self.stopped = False
         self.monitor: Monitor | None = None
         self.listener: Listener | None = None
@@ -88,6 +93,8 @@ class Live:
         self._on_logged = on_logged
         self._listener_start = 0.0  # in the monitor's time, since a new model may need a new listener
         self._reported_until = 0.0  # also in that time; earlier sounds were reported by the listener before
+        self._reported: deque[Event] = deque(maxlen=_MOST_REMEMBERED_EVENTS)
+        self._reported_before: list[Event] = []  # by earlier listeners, and maybe heard again by this one
         self._playbacks: deque[_Playback] = deque(maxlen=_MOST_PLAYBACKS)
         self._last_provisional: Event | None = None
         self._next_provisional_time = 0.0
@@ -96,22 +103,35 @@ class Live:
         """Say that Earmark is playing something now. A sound that starts during that is logged, but never named."""
         now = self.monitor.history.seconds if self.monitor else 0
         if self._playbacks and now <= self._playbacks[-1].end:
-            self._playbacks[-1].end = now + _ECHO_SECONDS
+            self._playbacks[-1].end = now + ECHO_SECONDS
         else:
-            self._playbacks.append(_Playback(now - _PLAYBACK_LEAD_SECONDS, now + _ECHO_SECONDS))
+            self._playbacks.append(_Playback(now - _PLAYBACK_LEAD_SECONDS, now + ECHO_SECONDS))
+        if room := self.room:
+            room.note_own_playback()
 
     def run(self, progress: Progress = SILENT) -> None:
         """Listen until the input ends, `stopped` is set, or `progress` is cancelled."""
+        try:
+            with serial_blas():  # so that a training run beside it cannot take every core
+                self._listen_to_each_input(progress)
+        finally:
+            self._stop_room()
+
+    def _listen_to_each_input(self, progress: Progress) -> None:
         source: Input | None = self._open_input()
-        with serial_blas():  # so that a training run beside it cannot take every core
-            while source is not None:
-                try:
-                    with closing(source):
-                        self._listen_to(source, progress)
-                    return
-                except InputLost as error:
-                    self.trouble = f"{error} Waiting for it to return."
-                    source = self._wait_for_input(progress)
+        while source is not None:
+            try:
+                with closing(source):
+                    self._listen_to(source, progress)
+                return
+            except InputLost as error:
+                self.trouble = f"{error} Waiting for it to return."
+                self._stop_room(str(error))
+                source = self._wait_for_input(progress)
+
+    def _stop_room(self, problem: str = "") -> None:
+        if room := self.room:
+            room.stop(problem)
 
     def _wait_for_input(self, progress: Progress) -> Input | None:
         """Return the input once it can be opened again, or None if listening is stopped first."""
@@ -133,6 +153,7 @@ class Live:
         monitor = Monitor(source)
         self.monitor = monitor
         self._playbacks.clear()
+        self._reported.clear()
         listener = None
         try:
             while not self.stopped:
@@ -143,6 +164,8 @@ class Live:
                 if listener is None or not self._can_go_on(listener):
                     listener = self._next_listener(listener, monitor)
                 monitor.push(frames)
+                if room := self.room:
+                    room.push(frames, source.rate)
                 self._push(listener, frames)
                 self._report_provisional(listener)
         finally:
@@ -166,9 +189,11 @@ class Live:
         if old is None or old.finder.continuous or new.finder.continuous:
             self._end_stream(old)
             self._reported_until = now
+            self._reported_before = []
         else:
             reported_until = old.finder.reported_until
             self._reported_until = max(self._reported_until, self._listener_start + reported_until)
+            self._reported_before = list(self._reported)
             history = old.finder.history
             again = history.read(round((reported_until - _LEAD_IN_SECONDS) * source.rate), history.frames)
         self._listener_start = now - len(again) / source.rate
@@ -185,9 +210,21 @@ class Live:
     def _push(self, listener: Listener, frames: np.ndarray, last: bool = False) -> None:
         for block in listener.blocks(frames, last):
             for event in listener.finder.push(block):
-                middle = self._listener_start + (event.start + event.end) / 2
-                if middle >= self._reported_until:
+                if self._is_new(event.shifted(self._listener_start)):
                     self._report_final(listener, event)
+
+    def _is_new(self, event: Event) -> bool:
+        """Whether no earlier listener dealt with a sound. Two models may cut the same sound quite differently."""
+        if event.end <= self._reported_until:
+            return False
+        for earlier in self._reported_before:
+            shared_seconds = min(event.end, earlier.end) - max(event.start, earlier.start)
+            is_same_time = shared_seconds > _SAME_SOUND_SHARE * min(event.duration, earlier.duration)
+            is_other_class = bool(event.label and earlier.label) and event.label != earlier.label
+            was_still_to_come = is_other_class and event.start >= self._reported_until
+            if is_same_time and not was_still_to_come:
+                return False
+        return True
 
     def _report_provisional(self, listener: Listener) -> None:
         finder = listener.finder
@@ -198,7 +235,7 @@ class Live:
         seconds_taken = time.monotonic() - began
         interval = _PROVISIONAL_WINDOW_SECONDS if finder.continuous else _PROVISIONAL_SECONDS
         self._next_provisional_time = began + max(interval, seconds_taken / _PROVISIONAL_TIME_SHARE)
-        if event and event != self._last_provisional:
+        if event and event != self._last_provisional and self._is_new(event.shifted(self._listener_start)):
             self._last_provisional = event
             self._on_event(self._as_reported(event), finder.scores_of(event), False)
 
@@ -212,11 +249,14 @@ class Live:
             bearing=bearing(frames, listener.rate, self.array),
         )
         reported = self._as_reported(measured)
+        self._reported.append(reported)
         self._on_event(reported, finder.scores_of(event), True)
         if self._log is None:
             return
+        with_context = finder.frames_of(event._replace(start=event.start - _CONTEXT_SECONDS))
+        logged_clip = Clip(with_context[:, event.channel or 0], listener.rate)
         try:
-            self._on_logged(self._log.add(reported, clip))
+            self._on_logged(self._log.add(reported, logged_clip))
             self.trouble = ""
         except EarmarkError as error:
             self.trouble = f"Events are not being saved: {error}"
