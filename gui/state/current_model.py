@@ -54,8 +54,8 @@ class CurrentModel(QObject):
         self._path = path
         self.changed.emit()
 
-    def use_retrained(self, model: Model, path: Path) -> None:
-        """Use a model that was just trained and saved, with the choices that the operator has made up to now."""
+    def use_retrained(self, model: Model, path: Path | None) -> None:
+        """Use a model that was just trained, with the choices that the operator has made up to now."""
         kept = keep_operator_choices(model, self._model)
         self.use(kept, path)
         if kept is not model:

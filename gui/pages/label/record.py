@@ -147,6 +147,8 @@ class RecordPane(Pane):
     def _announce_take(self, opening_words: str, kept: KeptTake, problems: list[str]) -> None:
         self.kept.emit(kept)
         message = f"{opening_words} {clock(kept.recording.duration)}"
+        if kept.background is not None:
+            message += " of the room, and marked it as background. Train again for the model to learn it"
         if kept.proposals:
             message += (
                 f" with {counted(len(kept.proposals), 'sound')}. Delete drops a stray one; A accepts the rest"

@@ -1,16 +1,16 @@
 """A large display of the latest class, readable from across a room, with bars for the best scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from ...state import State
 from ...theme import faded, theme
 
-_HOLD_MS = 4_000  # how long a class stays on the display
 _MOST_BARS = 5
 _BARS_WIDTH = 240  # pixels
 _MOST_BAR_CHARACTERS = 40
@@ -19,11 +19,23 @@ _ALERT_COLOUR = "#D50000"
 _TINY = 1e-12  # avoids dividing by zero when all the scores are equal
 
 
-class _Bar(NamedTuple):
+class Bar(NamedTuple):
     """A class's name, and the length of its score bar from 0 to 1."""
 
     name: str
     length: float
+
+
+def score_bars(classes: tuple[str, ...], scores: np.ndarray, from_finder: bool) -> list[Bar]:
+    """Return bars for the best scores.
+
+    A finder's run from 0 to 1. A classifier's have no scale, so the lowest is drawn empty and the highest full; it
+    may also have one for the background.
+    """
+    lengths = scores if from_finder else (scores - scores.min()) / (np.ptp(scores) + _TINY)
+    names = (*classes, "background")
+    best_first = np.argsort(-lengths)
+    return [Bar(names[index], float(lengths[index])) for index in best_first[:_MOST_BARS]]
 
 
 class Verdict(QWidget):
@@ -39,33 +51,21 @@ class Verdict(QWidget):
         self.detail = ""
         self.idle = ""
         self.alerting = False
-        self._bars: list[_Bar] = []
-        self._hold_timer = QTimer(self, interval=_HOLD_MS, singleShot=True)
-        self._hold_timer.timeout.connect(lambda: self.announce("", ""))
+        self.bars: Sequence[Bar] = ()
+        self._colour = ""
         self.setAccessibleName("Latest class")
         self.setMinimumHeight(120)
 
-    def announce(self, label: str, detail: str, alerting: bool = False) -> None:
-        """Show a class for a few seconds, on red if `alerting`. An empty label brings back the idle message."""
+    def announce(
+        self, label: str, detail: str, alerting: bool = False, bars: Sequence[Bar] = (), colour: str = ""
+    ) -> None:
+        """Show a class, on red if `alerting`. An empty label brings back the idle message."""
         self.label = label
         self.detail = detail
         self.alerting = alerting
+        self.bars = bars
+        self._colour = colour or self._state.colour(label)
         self.setAccessibleDescription(label)
-        if label:
-            self._hold_timer.start()
-        else:
-            self._hold_timer.stop()
-        self.update()
-
-    def show_scores(self, classes: tuple[str, ...], scores: np.ndarray) -> None:
-        """Show the best scores as bars, scaled so that the lowest score is empty and the highest is full.
-
-        There is a score for each class, and there may be one more for the background.
-        """
-        lengths = (scores - scores.min()) / (np.ptp(scores) + _TINY)
-        names = (*classes, "background")
-        best_first = np.argsort(-lengths)
-        self._bars = [_Bar(names[index], float(lengths[index])) for index in best_first[:_MOST_BARS]]
         self.update()
 
     def show_idle(self, message: str) -> None:
@@ -97,7 +97,7 @@ class Verdict(QWidget):
     def _paint_bars(self, painter: QPainter, left: float) -> None:
         row_height = self.height() / _MOST_BARS
         painter.setPen(QColor(theme.colours.text))
-        for position, bar in enumerate(self._bars):
+        for position, bar in enumerate(self.bars):
             full = QRectF(left + 8, position * row_height + 2, _BARS_WIDTH - 8, row_height - 4)
             filled = QRectF(full.left(), full.top(), bar.length * full.width(), full.height())
             painter.fillRect(filled, faded(self._state.colour(bar.name), 0.5))
@@ -110,7 +110,7 @@ class Verdict(QWidget):
             painter.fillRect(area, QColor(_ALERT_COLOUR))
             painter.setPen(QColor("white"))
         else:
-            painter.fillRect(area, faded(self._state.colour(self.label), 0.4))
+            painter.fillRect(area, faded(self._colour, 0.4))
             painter.setPen(QColor(theme.colours.text))
         detail_area = area.adjusted(0, area.height() * 0.72, 0, 0)
         self._paint_caption(painter, detail_area, self.detail)

@@ -1,23 +1,17 @@
-"""The Listen tab: it starts and stops listening, shows events, raises alerts, and refits after a correction."""
+"""The Listen tab: it starts and stops listening, shows events and raises alerts."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from ....core.audio.capture import DeviceInput, FileInput, Input
-from ....core.common.progress import Progress
-from ....core.common.words import listed
+from ....core.audio.monitor import Monitor
 from ....core.dataset.demo import write_demo_scene
 from ....core.dsp.bearing import ArraySettings
-from ....core.dsp.event import Event, Prediction
-from ....core.labelling.refitting import classes_without_tokens, refit
-from ....core.methods.model import Model
+from ....core.dsp.event import Event
 from ....core.project.event_log import LogEntry
-from ....core.project.models import keep_model
-from ....core.project.project import Project
 from ....core.stream.live import Live, alert_sound
 from ... import dialogs
 from ...jobs import Lane
@@ -26,13 +20,15 @@ from ...widgets.controls import Choice, Tool, button, check, column, panel, row,
 from ...widgets.input_controls import InputChooser, LevelMeter
 from ...widgets.settings_form import SettingsForm, form_layout
 from ..page import Pane
+from .announcer import Announcer
 from .controls import ModelControls
-from .display import Verdict
-from .log import LogPane, bearing_text
-from .scroll import EventTag, ScrollingPlot
+from .display import Bar, Verdict, score_bars
+from .log import LogPane
+from .refit import RefitBar
+from .room import RoomBar
+from .scroll import ScrollingPlot
 
 _REDRAW_MS = 50
-_PROVISIONAL = "so far"  # begins the detail of a sound that has not ended yet
 
 
 def _idle_message(live: Live | None) -> str:
@@ -41,7 +37,7 @@ def _idle_message(live: Live | None) -> str:
         return "Press Listen, and make a sound"
     if live.listener and live.listener.finder.is_ready:
         return "Listening"
-    return "Learning the background…"
+    return "Measuring the noise level…"
 
 
 def _warning_text(live: Live | None) -> str:
@@ -58,7 +54,7 @@ def _warning_text(live: Live | None) -> str:
 class ListenPane(Pane):
     """Runs the current model on a sound device or a file, in real time.
 
-    `live` is None unless it is listening. The page places `side`, which holds the alert and direction controls.
+    `live` is None unless it is listening. The page places `side`, which holds the room, alert and direction controls.
     """
 
     # These carry Live's callbacks to the GUI thread. Each passes its Live, so that late ones can be dropped.
@@ -68,10 +64,10 @@ class ListenPane(Pane):
     def __init__(self, state: State, controls: ModelControls) -> None:
         super().__init__(state)
         self._listening_lane = Lane(state.jobs, "live")
-        self._refit_lane = Lane(state.jobs, "live refit")
         self.live: Live | None = None
         self._controls = controls
         self._from_device = False
+        self._monitor: Monitor | None = None  # the one in whose time the plot's marks are
 
         self.input = InputChooser(state, with_rate=False)
         self.meter = LevelMeter()
@@ -79,6 +75,9 @@ class ListenPane(Pane):
         self.full_screen = Verdict(state)
         self.full_screen.setParent(self, Qt.WindowType.Window)
         self._displays = (self.verdict, self.full_screen)
+        self.announcer = Announcer(state, self._displays)
+        self.refit = RefitBar(state)
+        self.room = RoomBar(state, self._live_on_device)
         self.plot = ScrollingPlot(state)
         self.log = LogPane(state)
         self.start_button = button("Listen", "Start or stop (R)", self.toggle, accent=True)
@@ -98,6 +97,7 @@ class ListenPane(Pane):
 
     def _make_side_panel(self) -> QWidget:
         layout = column(
+            self.room.button,
             text("Alert", "heading"),
             form_layout(("Alert on", self.alert)),
             self.beep,
@@ -116,7 +116,7 @@ class ListenPane(Pane):
             Tool("fullscreen", "Full screen (F11)", self.full_screen.showFullScreen),
         )
         body = splitter(Qt.Orientation.Vertical, (self.verdict, 2), (self.plot, 3), (self.log, 3))
-        self.setLayout(column(toolbar, self.warning, (body, 1), margin=8))
+        self.setLayout(column(toolbar, self.room, self.refit, self.warning, (body, 1), margin=8))
         self.setFocusProxy(self.log)
 
     def _connect(self) -> None:
@@ -125,10 +125,14 @@ class ListenPane(Pane):
         self._redraw_timer.timeout.connect(self._redraw)
         self._heard.connect(self._show_event)
         self._logged.connect(self._show_logged_event)
-        self.log.reviewed.connect(self._refit)
+        self.log.reviewed.connect(self.refit.after_correction)
+        self.room.learnt.connect(self.refit.after_room)
+        self.room.unlearnt.connect(self.refit.after_correction)
+        self.announcer.changed.connect(self._note_displayed_event)
         self.input.changed.connect(self._switch_device)
         self.state.playback.moved.connect(self._report_own_playback)
         self.state.project_closing.connect(self._show_stopped)
+        self.state.project_closing.connect(self.announcer.clear)
         for signal in (self.state.current_model.changed, self._controls.mode_changed, self.array.changed):
             signal.connect(self._apply_settings)
         self.follow(self._redraw)
@@ -145,6 +149,12 @@ class ListenPane(Pane):
     def _listen_to_device(self) -> None:
         choice = self.input.value
         self._start(lambda: DeviceInput(choice), from_device=True)
+
+    def _live_on_device(self) -> Live | None:
+        """Return the Live that listens to the device, starting one if need be."""
+        if self.live is None or self.live.stopped:
+            self._listen_to_device()
+        return self.live
 
     def _switch_device(self) -> None:
         if self.live and self._from_device:
@@ -166,7 +176,11 @@ class ListenPane(Pane):
             return
 
         def on_event(event: Event, scores: np.ndarray, final: bool) -> None:
-            self._heard.emit(live, event, scores, final)
+            # On Live's thread, the listener is the one that gave the scores, even if a new model is waiting.
+            finder = live.listener.finder if live.listener else None
+            if finder and finder.model:
+                from_finder = finder.model.finder is not None and not finder.continuous
+                self._heard.emit(live, event, score_bars(finder.model.classes, scores, from_finder), final)
 
         def on_logged(entry: LogEntry) -> None:
             self._logged.emit(live, entry)
@@ -175,7 +189,7 @@ class ListenPane(Pane):
         self.live = live
         self._from_device = from_device
         self._apply_settings()
-        self.plot.events.clear()
+        self.room.note_new_input(from_file=not from_device)
         self._listening_lane.run(live.run, done=lambda _: self._show_stopped(), failed=self._show_failure)
         self._redraw_timer.start()
         self._redraw()
@@ -200,6 +214,7 @@ class ListenPane(Pane):
 
     def _show_stopped(self) -> None:
         self.live = None
+        self.room.note_new_input(from_file=False)
         self._redraw_timer.stop()
         self.full_screen.close()
         self._redraw()
@@ -218,77 +233,36 @@ class ListenPane(Pane):
         warning = _warning_text(live)
         self.warning.setText(warning)
         self.warning.setVisible(bool(warning))
-        idle_message = _idle_message(live)
+        idle_message = self.room.countdown or _idle_message(live)
         for display in self._displays:
             display.show_idle(idle_message)
         if monitor:
+            self._follow_monitor(monitor)
             self.plot.draw(monitor)
 
-    def _show_event(self, live: Live, event: Event, scores: np.ndarray, final: bool) -> None:
+    def _follow_monitor(self, monitor: Monitor | None) -> None:
+        """Time starts again with each input, and when a lost device returns."""
+        if monitor is not self._monitor:
+            self._monitor = monitor
+            self.plot.clear_marks()
+
+    def _show_event(self, live: Live, event: Event, bars: list[Bar], final: bool) -> None:
         """Show an event, and alert if it is of the alert's class. It is not `final` while its sound goes on."""
-        prediction = event.prediction
-        if live is not self.live or prediction is None:
+        if live is not self.live:
             return
-        label = prediction.label
-        alerting = final and label != "" and label == self.alert.value
-        if final:
-            self.plot.events.append(EventTag(event.start, event.end, label, self.state.colour(label)))
-        # An unknown sound leaves the display alone, except to withdraw a provisional class.
-        replaces_provisional = final and self.verdict.detail.startswith(_PROVISIONAL)
-        if label or replaces_provisional:
-            self._announce(prediction, final, alerting)
-            self._show_scores(live.model, scores)
+        if not final:
+            self.announcer.show_provisional(event, bars)
+            return
+        alerting = event.label != "" and event.label == self.alert.value
+        self._follow_monitor(live.monitor)
+        self.plot.mark(event)
+        self.announcer.show_final(event, bars, alerting)
         if alerting and self.beep.isChecked():
             self.state.playback.play("alert", lambda: [alert_sound()], loop=False)
 
-    def _announce(self, prediction: Prediction, final: bool, alerting: bool) -> None:
-        detail = f"{prediction.confidence:.0%} sure"
-        if not final:
-            detail = f"{_PROVISIONAL} · {detail}"
-        for display in self._displays:
-            display.announce(prediction.label, detail, alerting)
-
-    def _show_scores(self, model: Model, scores: np.ndarray) -> None:
-        """Show an event's scores, unless their number shows that an earlier model gave them."""
-        if len(scores) == model.score_columns:
-            self.verdict.show_scores(model.classes, scores)
-
     def _show_logged_event(self, live: Live, entry: LogEntry) -> None:
-        """List an event in the log, and add its bearing to the display if it was named and has one."""
-        if live is not self.live:
-            return
-        self.log.add(entry)
-        event = entry.event
-        if event.label and event.bearing is not None:
-            bearing = bearing_text(event.bearing)
-            for display in self._displays:
-                display.announce(display.label, f"{display.detail} · {bearing}", display.alerting)
+        if live is self.live:
+            self.log.add(entry)
 
-    # Refitting after a correction
-
-    def _refit(self) -> None:
-        """Refit the current model, unless the project lacks tokens of one of its classes."""
-        model = self.state.model
-        if model is None:
-            return
-        missing = classes_without_tokens(model, self.state.contents)
-        if missing:
-            self.state.tell(
-                f"The event was kept. The model was not refitted: this project has no tokens of {listed(missing)}."
-            )
-        else:
-            self._start_refit(model)
-
-    def _start_refit(self, old: Model) -> None:
-        """Refit in the background. The old model is used until the new one is ready, and stays in the project."""
-
-        def work(project: Project, progress: Progress) -> tuple[Model, Path]:
-            model = refit(project, old, progress)
-            progress.check()  # a cancelled job must store nothing
-            return model, keep_model(project, model)
-
-        def done(result: tuple[Model, Path]) -> None:
-            model, path = result
-            self.state.current_model.use_retrained(model, path)
-
-        self.state.work(self._refit_lane, work, done, "Refitting the model")
+    def _note_displayed_event(self) -> None:
+        self.log.displayed = self.announcer.event_shown

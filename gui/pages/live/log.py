@@ -6,16 +6,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu
 
 from ....core.audio.clip import Clip
-from ....core.audio.reader import read_clip
 from ....core.common.files import write_bytes
 from ....core.dataset.token import Token
 from ....core.dsp.bearing import sector
+from ....core.dsp.event import Event
 from ....core.labelling.refitting import corrections
 from ....core.project.event_log import EventLog, LogEntry
 from ... import dialogs
 from ...jobs import Lane
 from ...state import State
-from ...widgets.controls import Tool, button, column, fill_menu, row, shortcut, squeezable, text
+from ...widgets.controls import Tool, add_action, button, column, fill_menu, row, shortcut, squeezable, text
 from ...widgets.settings_form import number_box
 from ...widgets.table import Cell, Column, Table
 from ...widgets.token_list import label_cell
@@ -32,6 +32,11 @@ def bearing_text(degrees: float | None) -> str:
     return "" if degrees is None else f"{degrees:+.0f}°, sector {sector(degrees)}"
 
 
+def band_text(event: Event) -> str:
+    """Return an event's band in Hz, or an empty string if it has none."""
+    return "" if event.low is None or event.high is None else f"{event.low:,.0f}–{event.high:,.0f}"
+
+
 class LogPane(Pane):
     """Lists the project's logged events, the newest first, and lets the operator review them."""
 
@@ -42,9 +47,13 @@ class LogPane(Pane):
         super().__init__(state)
         self._lane = Lane(state.jobs, "event log")
         self.log: EventLog | None = None
+        self.displayed: Event | None = None
+        """The event whose class is on the large display."""
         self._known_reviews: dict[int, str] = {}
+        columns = self._columns()
+        self._band_column = [each.title for each in columns].index("Band Hz")
         self.table: Table[LogEntry] = Table(
-            "Event log", self._columns(), empty="Events are listed, and saved, as they happen."
+            "Event log", columns, empty="Events are listed, and saved, as they happen."
         )
         stored_limit = state.preferences.value(_LIMIT_PREFERENCE, _DEFAULT_LIMIT_MB)
         self.limit = number_box(
@@ -89,6 +98,7 @@ class LogPane(Pane):
             Column("Sure", lambda entry: f"{entry.event.confidence:.0%}", width=52, numeric=True),
             Column("dBFS", lambda entry: f"{entry.event.level:.0f}", width=52, numeric=True, tip="The RMS level"),
             Column("Length s", lambda entry: f"{entry.event.duration:.2f}", width=70, numeric=True),
+            Column("Band Hz", lambda entry: band_text(entry.event), width=110, numeric=True),
             Column("Bearing", lambda entry: bearing_text(entry.event.bearing), width=116, numeric=True),
             Column("Reviewed as", self._review_cell, width=130),
         ]
@@ -116,6 +126,7 @@ class LogPane(Pane):
         """Replace the rows, and keep the selected event selected."""
         selected = self.table.current
         self.table.set_rows(entries)
+        self.table.setColumnHidden(self._band_column, all(entry.event.high is None for entry in entries))
         if selected is None:
             return
         for position, entry in enumerate(entries):
@@ -125,18 +136,19 @@ class LogPane(Pane):
     def play(self) -> None:
         """Play the selected event: from its token if it has been reviewed, or else from the log's audio."""
         entry = self.table.current
-        if entry is None or self.log is None:
+        log = self.log
+        if entry is None or log is None:
             return
         token = self._token_of(entry)
-        path = self.log.audio_path(entry.number)
+        path = log.audio_path(entry.number)
         if token is None and not path.exists():
             self.state.tell("This event's audio was dropped at the log's disk limit.")
             return
         audition = self.state.audition.value
 
         def load_clips() -> list[Clip]:
-            clip = token.clip() if token else read_clip(path)
-            return [audition.prepare(clip)]
+            clip = token.clip() if token else log.clip_of(entry)
+            return [audition.prepare(clip, entry.event.low, entry.event.high)]
 
         self.state.playback.play(path, load_clips)
 
@@ -145,7 +157,7 @@ class LogPane(Pane):
     def review(self, label: str) -> None:
         """Keep the selected event, or else the latest, as a token of a class. An empty label means background."""
         log = self.log
-        entry = self._entry_to_review()
+        entry = self._entry_to_review() if label else self._entry_to_reject()
         if log is None or entry is None:
             return
 
@@ -160,6 +172,14 @@ class LogPane(Pane):
         if not self.table.rows:
             return None
         return self.table.current or self.table.rows[0]
+
+    def _entry_to_reject(self) -> LogEntry | None:
+        """Prefer the event on the display to the latest, since in a busy room unknown ones follow a false alarm."""
+        if self.table.current is None:
+            for entry in self.table.rows:
+                if entry.event == self.displayed:
+                    return entry
+        return self._entry_to_review()
 
     def _replace_entry(self, new: LogEntry) -> None:
         entries = [new if entry.number == new.number else entry for entry in self.table.rows]
@@ -182,6 +202,8 @@ class LogPane(Pane):
     def _fill_class_menu(self) -> None:
         names = [sound_class.name for sound_class in self.state.contents.class_list()]
         fill_menu(self._class_menu, names, ticked="", on_pick=self.review)
+        self._class_menu.addSeparator()
+        add_action(self._class_menu, "Background", lambda: self.review(""))
 
     def _check_for_changed_reviews(self) -> None:
         """Emit `reviewed` if a review has been made, relabelled or undone since the last check."""

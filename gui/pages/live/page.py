@@ -48,9 +48,13 @@ class LivePage(Page):
         else:
             self.scan.play()
 
+    def escape(self) -> None:
+        self.listen.room.cancel()
+        super().escape()
+
     def _update(self) -> None:
         self.show_body(self.state.model is not None)
 
     def _update_side_panel(self) -> None:
-        """Show the alert and direction controls only beside the Listen tab."""
+        """Show the room, alert and direction controls only beside the Listen tab."""
         self.listen.side.setVisible(self.tabs.currentWidget() is self.listen)

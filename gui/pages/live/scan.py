@@ -25,6 +25,7 @@ from ...widgets.controls import Tool, add_action, button, column, disable_becaus
 from ...widgets.table import Cell, Column, Table
 from ..page import Pane
 from .controls import ModelControls
+from .log import band_text
 from .timeline import TimelinePlot
 
 
@@ -83,7 +84,9 @@ class ScanPane(Pane):
             Column("Length s", lambda row: f"{row.event.duration:.2f}", width=72, numeric=True),
             Column("Class", lambda row: Cell(row.event.label, state.colour(row.event.label)), width=180),
             Column("Sure", lambda row: f"{row.event.confidence or 0:.0%}", width=52, numeric=True),
+            Column("Band Hz", lambda row: band_text(row.event), width=110, numeric=True),
         ]
+        self._band_column = len(columns) - 1
         self.table: Table[_Row] = Table(
             "Events", columns, empty="Choose what to scan. A scan that was interrupted goes on where it stopped."
         )
@@ -157,6 +160,7 @@ class ScanPane(Pane):
         for scanned in self.scans:
             named_events += [_Row(scanned.recording, event) for event in scanned.without_unknown()]
         self.table.set_rows(named_events)
+        self.table.setColumnHidden(self._band_column, all(row.event.high is None for row in named_events))
         self.summary.setText(_summary_text(result, len(named_events)))
         for control in (self._review_button, self._export_button):
             disable_because(control, "" if self.scans else "Scan something first")

@@ -1,22 +1,28 @@
 """A scrolling spectrogram of the last seconds of the input, with the events marked on it."""
 
+import math
 from collections import deque
 from typing import Any, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from ....core.audio.monitor import Monitor
 from ....core.common.progress import Progress
 from ....core.dataset.views import Spectrogram, recent_clip, spectrogram, usual_window
+from ....core.dsp.event import Event
 from ...jobs import Lane
 from ...state import State
 from ...widgets.sound_plots import SpectrogramPlot
 
 _SECONDS_SHOWN = 10
 _COLUMNS = 500
-_MOST_TAGS = 40
+_MOST_TAGS = 200
+_TAG_ROWS = 4  # for events that overlap, or whose names would
+_ROW_HEIGHT = 24  # pixels
+_STRIP_HEIGHT = 5
+_NAME_GAP = 6
 _MOST_TAG_CHARACTERS = 24
 
 # The top of the colour scale jumps up to the loudest level in view, and sinks slowly once that has passed.
@@ -26,16 +32,16 @@ _TOP_FALL_DB = 0.1  # at each redraw
 
 
 class EventTag(NamedTuple):
-    """The mark of one event. Its start and end are in seconds since the input began."""
+    """The mark of one event, whose times are in seconds since the input began."""
 
-    start: float
-    end: float
-    label: str
+    event: Event
     colour: str
+    row: int
+    """Counted from the top of the plot."""
 
 
 class _TagLayer(pg.GraphicsObject):
-    """Paints a coloured strip and a label for each event, along the top of the plot."""
+    """Paints a coloured strip and a label for each event, along the top of the plot, and a box round any band."""
 
     def __init__(self, plot: "ScrollingPlot") -> None:
         super().__init__()
@@ -49,27 +55,54 @@ class _TagLayer(pg.GraphicsObject):
         to_pixels = painter.transform()
         frame = self._plot.view.sceneBoundingRect()
         painter.resetTransform()  # paint in pixels, so that the text is not stretched with the axes
-        painter.setPen(QColor("white"))
-        for tag in self._plot.events:
-            span = to_pixels.mapRect(QRectF(tag.start, 0, tag.end - tag.start, 1))
+        for tag in self._plot.tags:
+            event = tag.event
+            span = to_pixels.mapRect(QRectF(event.start, 0, event.duration, 1))
             if span.right() <= frame.left():
                 continue
-            strip = QRectF(span.left(), frame.top(), max(span.width(), 2), 5)
-            painter.fillRect(strip, QColor(tag.colour))
-            label_area = QRectF(span.left(), frame.top() + 6, 200, 18)
-            painter.drawText(label_area, Qt.AlignmentFlag.AlignLeft, tag.label[:_MOST_TAG_CHARACTERS])
+            top = frame.top() + tag.row * _ROW_HEIGHT
+            painter.fillRect(QRectF(span.left(), top, max(span.width(), 2), _STRIP_HEIGHT), QColor(tag.colour))
+            label_area = QRectF(span.left(), top + _STRIP_HEIGHT, 200, _ROW_HEIGHT - _STRIP_HEIGHT)
+            painter.setPen(QColor("white"))
+            painter.drawText(label_area, Qt.AlignmentFlag.AlignLeft, event.label[:_MOST_TAG_CHARACTERS])
+            _paint_band(painter, to_pixels, tag)
+
+
+def _paint_band(painter: QPainter, to_pixels: QTransform, tag: EventTag) -> None:
+    event = tag.event
+    if event.low is None or event.high is None:
+        return
+    painter.setPen(QPen(QColor(tag.colour), 2))
+    painter.drawRect(to_pixels.mapRect(QRectF(event.start, event.low, event.duration, event.high - event.low)))
 
 
 class ScrollingPlot(SpectrogramPlot):
-    """The live spectrogram. Append to `events` to mark an event on it."""
+    """The live spectrogram."""
 
     def __init__(self, state: State) -> None:
         super().__init__("Live spectrogram")
         self._lane = Lane(state.jobs, "live spectrogram")
         self._top_db = _LOWEST_TOP_DB
-        self.events: deque[EventTag] = deque(maxlen=_MOST_TAGS)
+        self._state = state
+        self.tags: deque[EventTag] = deque(maxlen=_MOST_TAGS)
+        self._row_ends = [-math.inf] * _TAG_ROWS  # the time from which each row is free
         self.view.addItem(_TagLayer(self), ignoreBounds=True)
         self.show_span(0, _SECONDS_SHOWN)
+
+    def mark(self, event: Event) -> None:
+        """Mark an event in the first row that has room for it, or else in the one that will have room soonest."""
+        row = 0
+        if event.label:  # an unknown sound has no name to hide another's, and overlaps no named one
+            free_rows = [number for number, end in enumerate(self._row_ends) if end <= event.start]
+            row = free_rows[0] if free_rows else self._row_ends.index(min(self._row_ends))
+            name_width = self.fontMetrics().horizontalAdvance(event.label[:_MOST_TAG_CHARACTERS]) + _NAME_GAP
+            name_seconds = _SECONDS_SHOWN * name_width / max(self.view.width(), 1)
+            self._row_ends[row] = max(event.end, event.start + name_seconds)
+        self.tags.append(EventTag(event, self._state.colour(event.label), row))
+
+    def clear_marks(self) -> None:
+        self.tags.clear()
+        self._row_ends = [-math.inf] * _TAG_ROWS
 
     def draw(self, monitor: Monitor) -> None:
         """Compute and show the latest spectrogram, unless the plot is hidden or is still computing the last."""
