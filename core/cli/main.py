@@ -9,7 +9,7 @@ import sys
 import typer
 
 from ..common.errors import EarmarkError, UsageError
-from . import model_commands, project_commands, report_commands, scan_command, vocode_command
+from . import evaluate_command, model_commands, project_commands, report_commands, scan_command, vocode_command
 from .console import say
 
 app = typer.Typer(
@@ -23,7 +23,7 @@ app = typer.Typer(
 app.command()(project_commands.demo)
 app.command("import")(project_commands.import_)
 app.command()(project_commands.export)
-app.command()(model_commands.evaluate)
+app.command()(evaluate_command.evaluate)
 app.command()(model_commands.train)
 app.command()(model_commands.classify)
 app.command()(scan_command.scan)

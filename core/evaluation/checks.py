@@ -5,12 +5,25 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ..common.errors import EarmarkError
 from ..common.words import listed
 from ..dataset.groups import shared_audio
 from ..dataset.splits import Split, without_folds
-from ..dataset.token import Token
+from ..dataset.token import Token, class_names
 
 _NEVER_TESTED = -1  # in place of a fold number
+
+
+def require_two_classes(tokens: Sequence[Token], problems: Sequence[str] = ()) -> None:
+    """Refuse tokens of one class, whose accuracy on clips would always be 100%. `problems` may explain why."""
+    classes = class_names(tokens)
+    if len(classes) == 1:
+        message = (
+            f"an accuracy on clips needs at least two classes, and every usable token is labelled '{classes[0]}'. "
+            "To measure how well one class is found, mark some stretches as checked and train, "
+            "or run evaluate with --complete."
+        )
+        raise EarmarkError("\n".join([message, *dict.fromkeys(problems)]))
 
 
 def check_split(tokens: Sequence[Token], split: Split) -> list[str]:

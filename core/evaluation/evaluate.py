@@ -19,7 +19,7 @@ from ..methods.method import Method
 from ..methods.registry import DEFAULT_METHOD, as_method, will_augment
 from ..methods.training_set import settle_front_end
 from ..project.formats.entry import token_entry
-from .checks import check_split
+from .checks import check_split, require_two_classes
 from .folds import FoldResult, FoldTester
 from .run import Run
 
@@ -42,6 +42,8 @@ def evaluate(
     **settings: Any,
 ) -> Run:
     """Measure a method's accuracy on tokens that it was not trained on.
+
+    The figure is for clips that have been cut out already. `evaluate_finder` measures finding them in recordings.
 
     Parameters
     ----------
@@ -78,7 +80,8 @@ def evaluate(
     Raises
     ------
     EarmarkError
-        If no token can be held out; or, unless `skip_bad`, if a token is missing, damaged or silent.
+        If there is one class, or no token can be held out; or, unless `skip_bad`, if a token is missing, damaged or
+        silent.
 
     Examples
     --------
@@ -161,8 +164,10 @@ def _analyse_all(
 
     Nothing is learnt here: each fold settles its own front end, on its training tokens alone.
     """
+    require_two_classes(tokens)
     features_end = 1 / 6 if augment else 1
     likely, labelled = settle_front_end(method, tokens, cache, problems, progress.part(0, features_end))
+    require_two_classes(labelled, problems)
     if augment:
         varied_copies(likely.front_end, labelled, [], cache, problems, progress.part(features_end, 1))
     return labelled

@@ -8,6 +8,7 @@ import numpy as np
 from ..common.progress import SILENT, Progress
 from ..common.words import listed
 from ..labelling.learner import RunningModel
+from .checks import require_two_classes
 
 _ENOUGH_TOKENS = 10
 _GOOD_RECALL = 0.95
@@ -57,6 +58,7 @@ def advice(running_model: RunningModel) -> str:
 
 def learning_curve(running_model: RunningModel, progress: Progress = SILENT) -> list[tuple[int, float]]:
     """Return pairs of a number of labels and the held-out accuracy with that many, from random shares of each class."""
+    require_two_classes(running_model.training_set.tokens)
     model = running_model.model
     tokens_with_background = len(running_model.training_set.tokens)
     points = []

@@ -64,6 +64,10 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):
         labels = column_or_1d(y, warn=True)
         check_classification_targets(labels)
         classes, first_of_class = np.unique(labels, return_index=True)
+        if len(classes) == 1:
+            raise EarmarkError(
+                f"a classifier needs at least two classes, and every sound is labelled '{classes[0]}'"
+            )
         data = self._dataset(X, labels, groups)
         names = [data.tokens[index].label for index in first_of_class]
         if "" in names or len(set(names)) < len(names):

@@ -1,6 +1,7 @@
 """Long test scenes made from real clips and synthetic noise, and the scoring of what is found in them."""
 
 import numpy as np
+import soundfile
 from earmark.core.audio.clip import Clip
 from earmark.core.audio.reader import read_clip
 from earmark.core.dataset.demo import RATE, demo_clip
@@ -115,3 +116,19 @@ def taps_f1(data, settings):
         truth = [entry.start for entry in read_labels(path.with_suffix(".txt")).entries]
         counts += onset_counts(truth, [span.start for span in detect(read_clip(path), settings)], 0.05)
     return f1(counts)
+
+
+def write_checked_scenes(folder, classes=("door", "tool"), recordings=3, each=4, first=300):
+    """Write recordings of the demo sounds, each with a label file that lists all of them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in range(recordings):
+        labels = [classes[place % len(classes)] for place in range(each)]
+        seed = first + each * number
+        soundfile.write(folder / f"{seed}.wav", demo_scene(labels, seed).samples, RATE)
+        lines = []
+        for place, label in enumerate(labels):
+            sound = np.abs(demo_clip(label, seed + place).samples)
+            loud = np.flatnonzero(sound > sound.max() / 20) / RATE + 3.5 + 3 * place
+            lines.append(f"{loud[0]:.3f}\t{loud[-1]:.3f}\t{label}\n")
+        (folder / f"{seed}.txt").write_text("".join(lines))
+    return folder

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from ...methods.finder.event_test import CLIPS_ONLY, FOR_CLIPS, EventTest
 from ...methods.registry import METHODS, make_method
 from ..metrics import mcnemar_p
 from ..run import SPLITS, Run
+from .of_events import event_report
 from .parts import Cell, Figure, Grid, Part, Pick, Report, Row, Series, facts
 
 _MOST_PROBLEMS = 20  # listed in the set-up table
@@ -17,13 +19,17 @@ _MCNEMAR_NOTE = (
 )
 
 
-def run_report(run: Run) -> Report:
+def run_report(run: Run, events: EventTest | None = None, threshold: float = 0.5) -> Report:
     """Describe one evaluation in tables.
 
     Parameters
     ----------
     run : Run
         The result of `evaluate`.
+    events : EventTest, optional
+        The result of `evaluate_finder`. The parts of its `event_report` then come first.
+    threshold : float
+        The least confidence of an event that counts.
 
     Returns
     -------
@@ -38,8 +44,12 @@ def run_report(run: Run) -> Report:
     >>> [part.title for part in report.parts]
     ['Accuracy', 'Set-up', 'Confusion matrix', 'Each class', 'Settings', 'Mistakes']
     """
+    accuracy = ranking([run])
+    note = " ".join([FOR_CLIPS if events else CLIPS_ONLY, *run.notes])
+    event_parts = event_report(events, threshold).parts if events else []
     parts: list[Part] = [
-        ranking([run]),
+        *event_parts,
+        accuracy._replace(note=note),
         set_up(run),
         confusion_grid("Confusion matrix", run.classes, run.confusion),
         _class_grid(run),

@@ -17,6 +17,7 @@ from ...methods.classifiers.base import EpochClassifier, Examples
 from ...methods.method import Method
 from ...methods.registry import make_method
 from ...methods.training_set import make_training_set, settle_front_end
+from ..checks import require_two_classes
 from ..evaluate import evaluate
 from ..reports.of_runs import percent
 from ..run import Run
@@ -56,6 +57,7 @@ def draw_tokens(tokens: Sequence[Token], seed: int, cache: FeatureCache, problem
     shuffled = [tokens[index] for index in order if tokens[index].is_testable]
     candidates = _first_of_each_class(shuffled, 2 * TOKENS_PER_CLASS)  # spares, in case some cannot be read
     _, readable = settle_front_end(make_method("statistics"), candidates, cache, problems)
+    require_two_classes(readable, problems)
     return _first_of_each_class(readable, TOKENS_PER_CLASS)
 
 

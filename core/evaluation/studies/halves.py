@@ -14,7 +14,7 @@ from ...methods.features import token_features
 from ...methods.front_ends.lpc import joined
 from ...methods.registry import make_method
 from ...methods.training_set import require_classes, settle_front_end
-from ..checks import check_split
+from ..checks import check_split, require_two_classes
 
 CHOSEN_ON_TEST = "Each best was chosen on the test half, as in the paper, so it is optimistic."
 
@@ -69,7 +69,9 @@ def halve(
     split = make_split(tokens, "holdout", seed)
     [fold] = split.folds
     features = token_features(method.front_end, tokens, cache, problems)
-    classes = require_classes([tokens[index] for index in fold.train])
+    training = [tokens[index] for index in fold.train]
+    classes = require_classes(training)
+    require_two_classes(training, problems)
 
     notes = check_split(tokens, split)
     for name in class_names(tokens):

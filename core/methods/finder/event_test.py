@@ -13,16 +13,19 @@ from ...dataset.token import Token, class_names, token_at
 from ...dsp.event import Event
 from .matching import EventScore, match_in_turn
 
-CLIPS_ONLY = (
-    "This figure is for cut clips. To measure how well sounds are found in a recording, "
+FOR_CLIPS = "This figure is for cut clips."
+HOW_TO_TEST_EVENTS = (
+    "To measure how well sounds are found in a recording, "
     "label every one in some stretches and mark those as checked."
 )
+CLIPS_ONLY = f"{FOR_CLIPS} {HOW_TO_TEST_EVENTS}"
 TOO_LITTLE_CHECKED = (
     "Too little checked audio could be held out to measure how well sounds are found. "
     "Check more stretches, with at least 8 labelled sounds in all."
 )
 
 _FEW_EVENTS = 30  # with fewer, one event more or less moves recall by over three points
+_LITTLE_SECONDS = 300  # with less audio, one false alarm is more than 12 an hour
 
 Thresholds = Mapping[str, float] | None
 
@@ -76,10 +79,11 @@ class EventTest:
 
     Examples
     --------
-    >>> scene = em.write_demo_scene("scene.wav")
+    >>> scene = em.write_demo_scene("yard.wav")
+    >>> _ = scene.with_suffix(".txt").write_text("3.5\\t4.1\\tdoor\\n")
     >>> test = em.evaluate_finder(em.load("sounds"), test=em.load(scene, complete=True))
-    >>> test.classes, test.score().true
-    (('door', 'tool', 'water'), 9)
+    >>> test.classes, test.score().true, test.score(0.8, "tool").true
+    (('door', 'tool', 'water'), 1, 0)
     """
 
     def __init__(
@@ -125,12 +129,6 @@ class EventTest:
         -------
         EventScore
             With the `precision`, `recall`, `f1` and `false_alarms_an_hour`.
-
-        Examples
-        --------
-        >>> scene = em.load(em.write_demo_scene("scene.wav"), complete=True)
-        >>> em.evaluate_finder(em.load("sounds"), test=scene).score(0.8, "door").true
-        3
         """
         counts = self._counts(threshold, class_thresholds)
         if label is not None:
@@ -162,13 +160,6 @@ class EventTest:
             The most nearly found first.
         false : list of (Token, float)
             Each false event as a token with the class that it was given, and its confidence; the most confident first.
-
-        Examples
-        --------
-        >>> scene = em.load(em.write_demo_scene("scene.wav"), complete=True)
-        >>> missed, false = em.evaluate_finder(em.load("sounds"), test=scene).mistakes(threshold=1.1)
-        >>> len(missed), false
-        (9, [])
         """
         thresholds = self._thresholds(threshold, class_thresholds)
         missed = np.flatnonzero(~self._true.passes(thresholds)).tolist()
@@ -197,6 +188,8 @@ class EventTest:
             )
         if len(self._true.pairs) < _FEW_EVENTS:
             cautions.append("With so few labelled events, the figures are rough.")
+        if 0 < self.seconds < _LITTLE_SECONDS:
+            cautions.append(f"In so little audio, one false alarm counts as {3600 / self.seconds:,.0f} an hour.")
         return cautions
 
     def summary(self, threshold: float = 0.5) -> dict[str, Any]:
