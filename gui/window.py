@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMainWindow, QStackedWidget, QWidget
 
 from ..core.common.errors import EarmarkError
+from ..core.common.words import counted
 from ..core.evaluation.warm_up import warm_up
 from ..core.methods.model import Model
 from .commands import Commands
@@ -182,7 +183,7 @@ def _model_status(model: Model | None) -> str:
     """Return the status bar's text about the current model."""
     if model is None:
         return "Model: none yet"
-    status = f"Model: {model.method.name}, {len(model.classes)} classes"
+    status = f"Model: {model.method.name}, {counted(len(model.classes), 'class', 'classes')}"
     if model.synthetic:
         status += " (synthetic)"
     return status

@@ -153,13 +153,14 @@ class EventResults(QWidget):
         false_header = row(self._false_title, None, self.label_false, self.open_false, margin=4)
         false = column(false_header, self.false, spacing=0)
         lists = splitter(Qt.Orientation.Horizontal, (panel(missed), 2), (panel(false), 3))
-        self._tables = splitter(Qt.Orientation.Vertical, (self.classes, 1), (lists, 1))
+        tables = splitter(Qt.Orientation.Vertical, (self.classes, 1), (lists, 1))
         headline = row(self.headline, (self.details, 1), spacing=16)
         self._threshold_text.setMinimumWidth(self.fontMetrics().horizontalAdvance("Threshold 100.0%"))
-        controls = row(self._threshold_text, (self.threshold, 1))
+        self.controls = row(self._threshold_text, (self.threshold, 1))
+        """The slider's row, to which a page may add buttons."""
         self._alternatives = QStackedLayout(self)
         self._alternatives.addWidget(empty_notice("No event figures yet", _NO_TEST_ADVICE))
-        self._alternatives.addWidget(panel(column(headline, self.notes, controls, (self._tables, 1), margin=8)))
+        self._alternatives.addWidget(panel(column(headline, self.notes, self.controls, (tables, 1), margin=8)))
 
     def show_test(
         self, test: EventTest | None, threshold: float, class_thresholds: Mapping[str, float] | None = None
@@ -188,7 +189,7 @@ class EventResults(QWidget):
         if test is None:
             return
         pooled = test.score(self._threshold, class_thresholds=self._class_thresholds)
-        self.headline.setText(f"F1 {_f1_text(pooled)}")
+        self.headline.setText(f"Event F1 {_f1_text(pooled)}")
         self.details.setText(f"{figures_text(pooled)}\nOn {test.basis()}")
         self._threshold_text.setText(f"Threshold {self._threshold:.1%}")
         notes = test.cautions()
@@ -202,6 +203,8 @@ class EventResults(QWidget):
         if len(rows) > 1:
             rows.insert(0, ScoreRow("", pooled))
         self.classes.set_rows(rows)
+        # A few classes leave their room to the lists. One row is for the header, and one is spare.
+        self.classes.setMaximumHeight((len(rows) + 2) * self.classes.verticalHeader().defaultSectionSize())
         if self._only_class:
             position = [each.label for each in rows].index(self._only_class)
             self.classes.mark([position], current=position)

@@ -77,9 +77,10 @@ class LearningPane(Pane):
 
     def _update(self) -> None:
         running_model = self.state.learning.running_model
-        self.show_body(running_model is not None)
-        if running_model is None:
+        if running_model is None or len(running_model.model.classes) < 2:  # one class has no accuracy on clips
+            self.show_body(False)
             return
+        self.show_body(True)
         self.needs.set_rows(class_needs(running_model))
         self.suspects.set_rows(_suspects(running_model))
         self.verdict.setText(advice(running_model))

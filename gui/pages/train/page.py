@@ -1,72 +1,33 @@
 """The Train page: choose a method, train it, and read how well it does."""
 
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtWidgets import QTabWidget
 
-from ....core.common.progress import Progress
 from ....core.dataset.token import Token
-from ....core.evaluation.evaluate import evaluate
 from ....core.evaluation.reports.parts import Pick
 from ....core.evaluation.run import Run
-from ....core.evaluation.store import stored_runs
-from ....core.methods.method import Method
+from ....core.methods.finder.finder import THRESHOLD
 from ....core.methods.model import Model
 from ....core.methods.registry import DEFAULT_METHOD, make_method
-from ....core.methods.training import train
-from ....core.project.models import keep_model
-from ....core.project.project import Project
 from ...commands import Commands
 from ...jobs import Lane
 from ...state import State
 from ...widgets.controls import button, column, disable_because, empty_notice, panel, row, shortcut
+from ...widgets.event_results import EventResults
 from ...widgets.job_bar import JobBar
 from ..page import Page
-from .choices import Choices, Testing
+from .choices import Choices
 from .experiments import ComparePane, StudiesPane
 from .learning import LearningPane
 from .map import MapPane
 from .mistakes import MistakesPane
 from .results import ResultsPane
 from .runs import RunsPane
+from .training import Evaluated, Trained, evaluate_clips, train_and_store, trained_message
 from .unknown import UnknownPane
-
-_EVALUATION_SHARE = 0.8  # of the progress bar; the final training takes the rest
-
-
-class TrainingResult(NamedTuple):
-    """An evaluation of a method, and the model that was then trained on all the tokens."""
-
-    run: Run
-    test_tokens: list[Token] | None
-    """The tokens of the separate test folder, if one was used."""
-    model: Model
-    model_path: Path
-    problems: list[str]
-
-
-def _evaluate_and_train(project: Project, method: Method, testing: Testing, progress: Progress) -> TrainingResult:
-    """Evaluate a method, train it on all the tokens, and store both the run and the model in the project."""
-    problems: list[str] = []
-    tokens = project.contents.token_list()
-    test_tokens = testing.load_test_tokens(problems, progress.quiet())
-    evaluation_progress = progress.part(0, _EVALUATION_SHARE)
-    run = evaluate(
-        tokens,
-        method,
-        testing.split,
-        test_tokens,
-        cache=project.cache,
-        progress=evaluation_progress,
-        skip_bad=True,
-    )
-    model = train(tokens, method, project.cache, skip_bad=True, progress=progress.part(_EVALUATION_SHARE, 1))
-    progress.check()  # a cancelled job must store nothing
-    stored_runs(project).add(run)
-    model_path = keep_model(project, model)
-    distinct_problems = list(dict.fromkeys([*problems, *run.problems, *model.problems]))
-    return TrainingResult(run, test_tokens, model, model_path, distinct_problems)
 
 
 class TrainPage(Page):
@@ -84,7 +45,14 @@ class TrainPage(Page):
             "Train", "Evaluate on held-out tokens, then train on all (Ctrl+T)", self.train, accent=True
         )
         self.save_button = button("Save the model…", "Write the model to a file of its own", commands.save_model)
-        self.results = ResultsPane(state, train=self.train_button.click)
+        self.results = ResultsPane(state, self.train_button.click, lambda: self.tabs.setCurrentWidget(self.events))
+        self.events = EventResults(state)
+        self._automatic = button(
+            "Automatic",
+            "Go back to the thresholds that training chose. Yours otherwise applies to clips too, and is kept.",
+            lambda: self._set_threshold(None),
+        )
+        self.events.controls.addWidget(self._automatic)
         self.mistakes = MistakesPane(state)
         self.learning = LearningPane(state)
         self.unknown = UnknownPane(state)
@@ -100,12 +68,16 @@ class TrainPage(Page):
         self.studies.view.picked.connect(self._train_picked)
         self.compare.stored.connect(self.runs.stored)
         self.runs.opened.connect(self._open_run)
+        self.events.threshold_moved.connect(self._set_threshold)
+        state.jobs.changed.connect(self._follow_jobs)
+        self.follow(self._show_events, state.current_model.changed)
         state.project_changed.connect(lambda: self.show_run(None))
         self.follow(self._update, state.contents_changed, state.current_model.changed, self.choices.changed)
 
     def _make_tabs(self) -> QTabWidget:
         tabs = QTabWidget(documentMode=True)
         tabs.addTab(self.results, "Results")
+        tabs.addTab(self.events, "Events")
         tabs.addTab(self.mistakes, "Mistakes")
         tabs.addTab(self.learning, "Learning")
         tabs.addTab(self.unknown, "Unknown")
@@ -123,7 +95,7 @@ class TrainPage(Page):
             "Add some sounds", "Go to the Label page", lambda: self.state.page_wanted.emit("Label"), accent=True
         )
         notice = empty_notice(
-            "Nothing to train on yet", "Training needs labelled tokens of at least two classes.", add_sounds
+            "Nothing to train on yet", "Training needs labelled tokens. One class is enough.", add_sounds
         )
         self.set_notice_and_body(notice, panel(row(side, (self.tabs, 1), spacing=0)))
 
@@ -140,24 +112,50 @@ class TrainPage(Page):
         self.mistakes.show_run(run)
 
     def train(self) -> None:
-        """Evaluate and train the chosen method in the background, and then make its model the current one."""
-        method = self.choices.chosen
-        testing = self.choices.testing
+        """Evaluate and train the chosen method in the background, and then make its model the current one.
 
-        def work(project: Project, progress: Progress) -> TrainingResult:
-            return _evaluate_and_train(project, method, testing, progress)
+        These are two jobs, so that the results on clips show while the finder is still being trained.
+        """
+        work = partial(evaluate_clips, self.choices.chosen, self.choices.testing)
+        self.state.work(self._lane, work, self._train_on_everything, "Testing on clips")
 
-        self.state.work(self._lane, work, self._finish_training, "Training")
+    def _train_on_everything(self, evaluated: Evaluated) -> None:
+        self.show_run(evaluated.run, evaluated.test_tokens)
+        self.results.show_training(True)
+        self.state.work(self._lane, partial(train_and_store, evaluated), self._finish_training, "Training")
 
-    def _finish_training(self, result: TrainingResult) -> None:
-        run = result.run
-        self.show_run(run, result.test_tokens)
-        self._use_model(result.model, result.model_path)
+    def _finish_training(self, trained: Trained) -> None:
+        self._use_model(trained.model, trained.model_path)
+        self.results.show_training(False)
+        self.results.show_model(trained.model)
         self.runs.stored.emit()
-        if result.problems:
-            self.state.tell("Some tokens were left out.", result.problems, problem=True)
-        elif not self.results.isVisible():
-            self.state.tell(f"Trained {run.method}: {run.accuracy:.1%} held out. The Results tab has the rest.")
+        has_only_events = trained.run is None and trained.model.event_test is not None
+        if has_only_events and self.tabs.currentWidget() is self.results:
+            self.tabs.setCurrentWidget(self.events)
+        if trained.problems:
+            self.state.tell("Some tokens were left out.", trained.problems, problem=True)
+        elif not self.results.isVisible() and not self.events.isVisible():
+            self.state.tell(trained_message(trained.run, self.state.model or trained.model))
+
+    def _follow_jobs(self) -> None:
+        if not self._lane.is_busy:  # it may have been cancelled, or have failed
+            self.results.show_training(False)
+
+    def _show_events(self) -> None:
+        """Show the current model's event figures, at its own thresholds."""
+        model = self.state.model
+        if model is None:
+            self.events.show_test(None, THRESHOLD)
+        else:
+            self.events.show_test(model.event_test, model.event_threshold, model.class_thresholds)
+            is_automatic = model.operator_threshold is None
+            disable_because(
+                self._automatic, "The threshold is the one that training chose" if is_automatic else ""
+            )
+
+    def _set_threshold(self, threshold: float | None) -> None:
+        if self.state.model:
+            self.state.current_model.adjust(replace(self.state.model, operator_threshold=threshold))
 
     def _use_model(self, model: Model, path: Path) -> None:
         """Make a model the current one. If it is of the default method, labelling adopts its settings too."""
@@ -185,7 +183,6 @@ class TrainPage(Page):
         """Return why training cannot start, or an empty string if it can."""
         if self.choices.form.problem:
             return self.choices.form.problem
-        labels = {token.label for token in self.state.contents.tokens.values() if token.label}
-        if len(labels) < 2:
-            return "Label two classes first"
+        if not any(token.label for token in self.state.contents.tokens.values()):
+            return "Label some tokens first"
         return ""

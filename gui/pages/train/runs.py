@@ -54,7 +54,7 @@ class RunsPane(Pane):
             Column("Method", described),
             Column("Tested by", _tested_by_text, width=200),
             Column("Tokens", lambda run: f"{run.tokens:,}", width=64, numeric=True),
-            Column("Accuracy", lambda run: f"{run.accuracy:.1%}", width=80, numeric=True),
+            Column("Clip accuracy", lambda run: f"{run.accuracy:.1%}", width=100, numeric=True),
         ]
         self.table: Table[Run] = Table(
             "Runs", columns, empty="Each training, and each method of a comparison, is kept here."

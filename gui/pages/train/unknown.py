@@ -83,7 +83,11 @@ class UnknownPane(Pane):
     def _lay_out(self) -> None:
         controls = row(text("Threshold of"), self.scope, (self.threshold, 1), self._automatic, self._same_for_all)
         body = splitter(Qt.Orientation.Horizontal, (self.plot, 1), (self.table, 1))
-        notice = empty_notice("No threshold yet", "Train a model on at least two groups of tokens of each class.")
+        notice = empty_notice(
+            "No threshold for clips yet",
+            "Train a model on at least two classes, with two groups of tokens of each. "
+            "With one class, set the threshold on the Events tab or the Live page.",
+        )
         self.set_notice_and_body(notice, panel(column(controls, self.summary, (body, 1), margin=8)))
 
     def _apply_threshold(self, threshold: float) -> None:
@@ -108,7 +112,8 @@ class UnknownPane(Pane):
 
     def _update(self) -> None:
         model = self.state.model
-        if model is None or len(model.held_out.truth) == 0:
+        # With one class, no clip can be given a wrong one, so the precision would always be 100%.
+        if model is None or len(model.held_out.truth) == 0 or len(model.classes) == 1:
             self.show_body(False)
             return
         self.show_body(True)
