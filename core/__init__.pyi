@@ -20,6 +20,8 @@ from .dsp.lpc_front_end import LpcSettings as LpcSettings
 from .evaluation.compare import compare_methods as compare_methods
 from .evaluation.compare import sweep as sweep
 from .evaluation.evaluate import evaluate as evaluate
+from .evaluation.events import evaluate_finder as evaluate_finder
+from .evaluation.reports.of_events import event_report as event_report
 from .evaluation.reports.of_runs import comparison_report as comparison_report
 from .evaluation.reports.of_runs import run_report as run_report
 from .evaluation.reports.saving import save_report as save_report
@@ -30,6 +32,7 @@ from .labelling.ordering import most_useful_first as most_useful_first
 from .labelling.refit_loop import RefitLoop as RefitLoop
 from .methods.embedding import embed as embed
 from .methods.estimator import SoundClassifier as SoundClassifier
+from .methods.finder.event_test import EventTest as EventTest
 from .methods.model import Model as Model
 from .methods.model_file import load_model as load_model
 from .methods.registry import make_method as make_method
