@@ -1,8 +1,10 @@
 import dataclasses
 import time
+from datetime import datetime
 
 import numpy as np
 import pytest
+from earmark.core.audio.clip import Clip
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dsp.event import Event
 from earmark.core.labelling import refitting
@@ -157,6 +159,7 @@ def test_a_room_can_be_cancelled_and_outlasts_its_device_and_its_project(card, a
     assert any("kept as background" in said and "input device" in said for said in operator.messages)
     assert len(operator.tokens) == 20
     operator.click("Stop")
+    hum.kill()
     hum.wait()
 
 
@@ -195,6 +198,17 @@ def test_what_the_large_display_keeps(at_live, monkeypatch):
         pane.plot.mark(event)
     assert [tag.row for tag in pane.plot.tags] == [0, 1] and not pane.grab().isNull()
     assert score_bars(("door",), np.array([0.7]), from_finder=True) == [("door", 0.7)]
+
+
+def test_a_correction_goes_to_the_event_on_the_display_with_its_band(at_live, refits, monkeypatch):
+    monkeypatch.setattr(refitting, "CORRECTION_PAUSE_SECONDS", 0)
+    pane, now = at_live.page.listen, datetime.now()
+    named = Event(1, 1.3, "tool", "tool", 0.8, low=500, high=900, time=now, level=-20)
+    for seed, event in enumerate([named, Event(2, 2.3, "", "door", 0.01, time=now, level=-40)]):
+        pane.announcer.show_final(event, [], alerting=False)
+        pane.log.add(pane.log.log.add(event, Clip(noise(seed), 16_000)))
+    at_live.menu(at_live.find("Correct the event").menu(), "Background")
+    assert at_live.tokens[-1].is_background and at_live.tokens[-1].band == (500, 900) and len(refits) == 1
 
 
 def test_a_scans_guesses_can_be_accepted_by_confidence_before_anything_is_labelled(operator, tmp_path):

@@ -155,9 +155,9 @@ class LogPane(Pane):
     # Reviewing
 
     def review(self, label: str) -> None:
-        """Keep the selected event, or else the latest, as a token of a class. An empty label means background."""
+        """Keep the event under review as a token of a class. An empty label means background."""
         log = self.log
-        entry = self._entry_to_review() if label else self._entry_to_reject()
+        entry = self._entry_to_review()
         if log is None or entry is None:
             return
 
@@ -168,18 +168,16 @@ class LogPane(Pane):
         self.state.edit(lambda _project: log.review(entry.number, label), done)
 
     def _entry_to_review(self) -> LogEntry | None:
-        """Return the selected entry, or else the latest, or None if the list is empty."""
-        if not self.table.rows:
-            return None
-        return self.table.current or self.table.rows[0]
+        """Return the selected entry, or else the one on the large display, or else the latest, if there is any.
 
-    def _entry_to_reject(self) -> LogEntry | None:
-        """Prefer the event on the display to the latest, since in a busy room unknown ones follow a false alarm."""
-        if self.table.current is None:
-            for entry in self.table.rows:
-                if entry.event == self.displayed:
-                    return entry
-        return self._entry_to_review()
+        In a busy room, the latest is often an unknown sound that came while the operator reached for the key.
+        """
+        if self.table.current:
+            return self.table.current
+        for entry in self.table.rows:
+            if entry.event == self.displayed:
+                return entry
+        return self.table.rows[0] if self.table.rows else None
 
     def _replace_entry(self, new: LogEntry) -> None:
         entries = [new if entry.number == new.number else entry for entry in self.table.rows]

@@ -18,6 +18,7 @@ from ...widgets.sound_plots import SpectrogramPlot
 
 _SECONDS_SHOWN = 10
 _COLUMNS = 500
+_EMPTY_TOP_HERTZ = 20_000  # of the axis, until an input gives its own
 _MOST_TAGS = 200
 _TAG_ROWS = 4  # for events that overlap, or whose names would
 _ROW_HEIGHT = 24  # pixels
@@ -88,6 +89,7 @@ class ScrollingPlot(SpectrogramPlot):
         self._row_ends = [-math.inf] * _TAG_ROWS  # the time from which each row is free
         self.view.addItem(_TagLayer(self), ignoreBounds=True)
         self.show_span(0, _SECONDS_SHOWN)
+        self.view.setYRange(0, _EMPTY_TOP_HERTZ, padding=0)
 
     def mark(self, event: Event) -> None:
         """Mark an event in the first row that has room for it, or else in the one that will have room soonest."""

@@ -76,8 +76,8 @@ def assert_is_whole(project):
     faint = contents.sounds[5]
     assert (faint.start, faint.end, faint.low, faint.high, faint.note) == (9, 9.5, 100, 300, "faint")
     assert EventLog(project).as_csv().splitlines()[1:] == [
-        "2023-11-14 22:13:20.000+00:00,owl,owl,0.5,0.9,-20.0,30.0,fox",
-        "2023-11-14 22:13:25.000+00:00,,fox,0.5,0.1,-30.0,,",
+        "2023-11-14 22:13:20.000+00:00,owl,owl,0.5,0.9,-20.0,30.0,fox,,",
+        "2023-11-14 22:13:25.000+00:00,,fox,0.5,0.1,-30.0,,,,",
     ]
 
 
