@@ -1,5 +1,6 @@
 """Training the finder and searching with it in the background. `core/labelling` has the rules."""
 
+import time
 from contextlib import nullcontext
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from .workspace import Workspace
 # A round starts once the operator has paused, or has gone on labelling for the longer time.
 _PAUSE_MS = 3_000
 _LONGEST_WAIT_MS = 15_000
+_GIVE_WAY_SECONDS = (
+    0.1  # a round rests for so long when the selection moves, while the new sound is drawn and played
+)
 
 
 class _Outcome(NamedTuple):
@@ -49,6 +53,7 @@ class Finding(QObject):
         self._round: object = None  # stands for the round whose results are awaited
         self._is_stale = False
         self._is_watched = False
+        self._rests_until = 0.0
         self._told_problems: set[str] = set()
         self._label: str | None = None
         self.is_searching = False
@@ -63,6 +68,7 @@ class Finding(QObject):
         self._reported.connect(self._take_early_result, Qt.ConnectionType.QueuedConnection)
         workspace.jobs.job_ended.connect(self._follow_jobs)
         workspace.contents_changed.connect(self._follow_contents)
+        workspace.selection_changed.connect(self._give_way)
         workspace.project_closing.connect(self._forget)
 
     @property
@@ -149,7 +155,8 @@ class Finding(QObject):
         def report(shortlist: Shortlist) -> None:
             self._reported.emit(this_round, shortlist)
 
-        def work(project: Project, progress: Progress) -> _Outcome:
+        def work(project: Project, job_progress: Progress) -> _Outcome:
+            progress = self._giving_way(job_progress)
             problems: list[str] = []
             with nullcontext() if is_awaited else on_one_core():
                 trained = loop.refit(project, problems, progress.part(0, 0.5 if is_searching else 1))
@@ -162,6 +169,20 @@ class Finding(QObject):
         title = "Finding more" if is_searching else "Testing on the checked stretches"
         self._workspace.work(self._lane, work, self._finish_round, title, failed=self._fail_round)
         self.changed.emit()
+
+    def _give_way(self) -> None:
+        self._rests_until = time.monotonic() + _GIVE_WAY_SECONDS
+
+    def _giving_way(self, progress: Progress) -> Progress:
+        """Return a handle whose reports rest the round. Its many small steps compete with the window for the GIL."""
+
+        def report(fraction: float, text: str) -> None:
+            rest = self._rests_until - time.monotonic()
+            if rest > 0:
+                time.sleep(rest)
+            progress.update(fraction, text)
+
+        return Progress(report)
 
     def _take_early_result(self, of_round: object, result: TrainedFinder | Shortlist) -> None:
         if of_round is not self._round:

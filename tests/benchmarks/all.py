@@ -12,6 +12,7 @@ NAMES = (
     "pages",
     "streaming",
     "finding",
+    "finding_more",
     "ordinary_files",
     "scale",
     "accuracy",

@@ -41,7 +41,7 @@ def script(monkeypatch):
     def train(data, problems, progress):
         script.taught.append([token for token in data.tokens if token.is_decided])
         while not script.may_end.wait(0.005):
-            progress.check()
+            progress.update(0)
         return training.TrainedFinder(finder, None)
 
     def search(finder, recording):
@@ -151,6 +151,6 @@ def test_checked_stretches_give_event_figures(night, monkeypatch):
     assert figures.results.isVisible() and figures.results.test is night.page.finding.test
     QTest.keyClick(figures.results.threshold, Qt.Key.Key_Home)
     night.settle()
-    assert figures.details.text() in figures.results.details.text()
+    assert figures.headline.text().startswith(figures.results.headline.text())
     night.press("Shift+C")
     assert not figures.headline.isVisible()

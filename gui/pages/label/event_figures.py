@@ -81,7 +81,9 @@ class EventFigures(Pane):
             test = self._finding.test
             caution = ", optimistic" if test and test.optimistic else ""
             self.headline.setText(f"Event F1 {score.f1:.1%}{caution}")
-            self.details.setText(figures_text(score))
+            self.details.setText(
+                figures_text(score).replace(" · ", ", ")
+            )  # a wrapped line must not start with a dot
         self.details.setVisible(bool(self.details.text()))
 
     def _why_none(self) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from ....core.common.words import counted
 from ....core.dataset.token import Token
 from ....core.labelling import accepting
+from ....core.labelling.finds import is_find
 from ....core.project import edits
 from ....core.project.project import Project
 from ... import dialogs
@@ -80,7 +81,11 @@ class TokenActions(QObject):
 
     def reject(self) -> None:
         """Say that the selected proposals are none of the classes."""
-        self._change_and_advance(edits.reject)
+        contents = self._state.contents
+        is_at_a_find = any(is_find(contents, token_id) for token_id in self._state.selection)
+        # While the first finds are awaited, what is selected is not listed, and may be a whole recording.
+        if is_at_a_find or not self._listing.lists_finds:
+            self._change_and_advance(edits.reject)
 
     def accept_recording(self) -> None:
         """Accept every stored proposal of the recording in view."""
