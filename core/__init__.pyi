@@ -28,6 +28,7 @@ from .evaluation.reports.saving import save_report as save_report
 from .evaluation.run import Run as Run
 from .evaluation.studies.registry import run_study as run_study
 from .labelling.accepting import accept_confident as accept_confident
+from .labelling.finding_more import find_more as find_more
 from .labelling.ordering import most_useful_first as most_useful_first
 from .labelling.refit_loop import RefitLoop as RefitLoop
 from .methods.embedding import embed as embed
@@ -42,6 +43,7 @@ from .project.checked_edits import mark_checked as mark_checked
 from .project.checked_edits import mark_unchecked as mark_unchecked
 from .project.edits import delete_tokens as delete_tokens
 from .project.edits import mark_background as mark_background
+from .project.edits import reject as reject
 from .project.edits import set_label as set_label
 from .project.exporting import export_project as export_project
 from .project.importing import import_paths as import_paths
