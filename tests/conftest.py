@@ -29,7 +29,7 @@ def _no_real_devices():
 
 
 FULL_EFFORT = finder_training.EFFORT
-QUICK_EFFORT = finder_training.Effort(steps=160, places=12, layings=60, examples=150)
+QUICK_EFFORT = finder_training.Effort(steps=160, places=12, empty_places=10, layings=60, examples=150)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -185,6 +186,16 @@ def by_label(tokens: Iterable[Token]) -> dict[str, list[Token]]:
     for token in tokens:
         lists.setdefault(token.label, []).append(token)
     return lists
+
+
+def pauses_between(tokens: Iterable[Token]) -> list[float]:
+    """Return the seconds from each token's end to the start of the next in its recording; negative if they overlap."""
+    spans = sorted((token.recording.digest, token.start, token.end) for token in tokens)
+    pauses = []
+    for (digest, _, end), (next_digest, next_start, _) in pairwise(spans):
+        if digest == next_digest:
+            pauses.append(next_start - end)
+    return pauses
 
 
 def clean_label(text: str) -> str:

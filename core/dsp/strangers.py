@@ -19,7 +19,7 @@ _WIDEST_RATIO = 150  # of a stranger's highest frequency to its lowest
 _DEEPEST_RESONANCE_DB = 50
 _ECHO_PROBABILITY = 0.5
 
-_CROWD_PROBABILITY = 0.85  # the other places hold only wandering noise
+_CROWD_PROBABILITY = 0.75  # the other places hold only wandering noise
 _LOUDEST_STRANGER_DB = 18  # above a place's noise
 _STRANGERS_RANGE_DB = 25  # from a place's loudest stranger to its faintest
 
@@ -57,7 +57,7 @@ def busy_place(random: Generator, scale: Scale, count: int, strangers: Sequence[
     for _ in range(2):
         white = random.standard_normal(count, np.float32)
         noise = _coloured(random, scale, white, spread_db=4, tilt_db=tilt_db + random.normal(0, 8))
-        wander = _between(random, 0.03, 0.6) * random_curve(random, count, lengths * _between(random, 0.3, 6))
+        wander = _between(random, 0.05, 0.9) * random_curve(random, count, 1 + lengths * _between(random, 0.1, 6))
         samples += at_unit_power(noise) * np.exp(wander)
     samples = at_unit_power(samples)
 

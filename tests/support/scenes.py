@@ -68,6 +68,24 @@ def in_room(clips, room, snr_db, pause):
     return Clip(samples, room.rate), spans
 
 
+def in_quick_succession(tokens, every):
+    """The tokens in shuffled order, starting `every` seconds apart in faint noise. Returns it, and each one's span."""
+    random = np.random.default_rng(0)
+    rate = tokens[0].recording.rate
+    samples = random.normal(0, 1e-4, round((6 + every * len(tokens)) * rate))
+    spans = []
+    for place, index in enumerate(random.permutation(len(tokens))):
+        clip = tokens[index].clip()
+        start = 4 + every * place
+        samples[round(start * rate) :][: len(clip.samples)] += clip.samples
+        spans.append(Event(start, start + clip.duration, tokens[index].label))
+    return Clip(samples, rate), spans
+
+
+def named_events(model, clip):
+    return [event for event in Listener(clip.rate, 1, model).push(clip.samples, last=True) if event.label]
+
+
 def share_on_their_own(true, found):
     """The share of true sounds that are matched by an event which holds the middle of no other."""
     middles = np.array([(sound.start + sound.end) / 2 for sound in true])
@@ -91,8 +109,7 @@ def held_out_scene_score(source, snr_db, folds=None):
     for fold in folds or sorted({token.fold for token in source.tokens}):
         model = train([token for token in source.tokens if token.fold != fold], make_method(), source.cache)
         clip, truth = scene([token for token in source.tokens if token.fold == fold], snr_db)
-        events = Listener(clip.rate, 1, model).push(clip.samples[:, None], last=True)
-        named = [event for event in events if event.label]
+        named = named_events(model, clip)
         recordings.append(Comparison(clip.duration, [Event(*event) for event in truth], named))
     return score_events(recordings)
 

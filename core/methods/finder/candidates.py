@@ -8,14 +8,15 @@ from numba import njit
 from ...dsp.images import BANDS
 from .design import BAND_OUTPUT_SCALE, Design
 
-LEAST_BELIEF = 0.15
-"""A span with less than this is no candidate."""
+LEAST_BELIEF = 0.25
+"""A span whose mean is less than this is no candidate."""
 EDGE_SHARE = 0.1
 """A network is taught to leave out this share of a token at each end, but at most a frame. It parts neighbours."""
 
-_EDGE_OF_PEAK = (
-    0.5  # a run lasts while it keeps this share of its peak, and starts only from under that share of it
-)
+# A run is the frames that have the first share of its peak. A dip under the second share ends it, however brief.
+_EDGE_OF_PEAK = 0.5
+_DEEP_DIP_OF_PEAK = 0.15
+_LEAST_PEAK = 0.15
 _SEPARATE_BELIEF = 0.7  # classes that each have this much within one run are separate sounds
 _ONSET_DELAY_FRAMES = 0.5  # an instant's output peaks this long after it
 
@@ -56,6 +57,7 @@ class Decoder:
         self._design = design
         self._frame_seconds = design.framing.frame_seconds
         self._longest_frames = round(design.longest_seconds / self._frame_seconds)
+        self._dip_frames = int(design.dip_seconds / self._frame_seconds)
         self._outputs = np.empty((channels, 0, design.layer_shapes[-1].outputs), np.float32)
         self._first_held = 0
         columns = [column for column, is_instant in enumerate(design.is_instant) if is_instant]
@@ -100,7 +102,9 @@ class Decoder:
 
     def _runs(self, column: int, start: _Resumption, stop: int, last: bool) -> tuple[list[_Run], _Resumption]:
         beliefs = self._between(start.frame, stop)[:, :, column].max(axis=0)
-        found, frames_done, valley = _find_runs(beliefs, start.valley, self._longest_frames, last)
+        is_instant = column < self._design.any_column and self._design.is_instant[column]
+        dip_frames = 0 if is_instant else self._dip_frames
+        found, frames_done, valley = _find_runs(beliefs, start.valley, dip_frames, self._longest_frames, last)
         runs = [_Run(*frames) for frames in (found + start.frame).tolist()]
         return runs, _Resumption(start.frame + frames_done, valley)
 
@@ -153,11 +157,14 @@ def band_of(candidate: Candidate, label: int, design: Design) -> tuple[float, fl
 
 
 @njit(nogil=True, cache=True)
-def _find_runs(beliefs: np.ndarray, valley: float, longest: int, last: bool) -> tuple[np.ndarray, int, float]:
-    """Find the runs of frames around each peak. A dip to under half of the peaks on both sides parts two runs.
+def _find_runs(
+    beliefs: np.ndarray, valley: float, dip_frames: int, longest: int, last: bool
+) -> tuple[np.ndarray, int, float]:
+    """Find the runs of frames around each peak. A run starts only from under half of its peak.
 
     beliefs: (frames,), from 0 to 1.
     valley: the lowest value between the last run and these frames.
+    dip_frames: a shallow dip of up to so many frames does not end a run.
     longest: a run is cut at about so many frames.
     last: whether to end a run that is still going on.
     Returns the runs, shaped (runs, 3) for first, stop and peak; the frame to resume at; and the valley there.
@@ -166,27 +173,41 @@ def _find_runs(beliefs: np.ndarray, valley: float, longest: int, last: bool) -> 
     count = 0
     begin = 0  # the valley's frame
     peak = -1  # the highest frame of the run that is going on, if there is one
+    stop = 0  # one past that run's last high frame
     for frame in range(len(beliefs) + int(last)):
         belief = beliefs[frame] if frame < len(beliefs) else 0.0
         is_too_long = frame - begin >= longest
+        if peak >= 0:
+            edge = beliefs[peak] * _EDGE_OF_PEAK
+            has_dipped = belief < beliefs[peak] * _DEEP_DIP_OF_PEAK or (
+                belief < edge and frame - stop >= dip_frames
+            )
+            if has_dipped or is_too_long:
+                runs[count] = (_first_of_run(beliefs, begin, peak, dip_frames), stop, peak)
+                count += 1
+                begin = frame
+                valley = belief if belief < edge else 0.0  # a sound that was cut goes on at once as another run
+                peak = -1
+            elif belief >= edge:
+                stop = frame + 1
+                peak = frame if belief > beliefs[peak] else peak
         if peak < 0:
-            if belief < max(valley, LEAST_BELIEF * _EDGE_OF_PEAK) or is_too_long:
+            if belief < max(valley, _LEAST_PEAK * _EDGE_OF_PEAK) or is_too_long:
                 valley = min(valley, belief)
                 begin = frame
-            if belief >= LEAST_BELIEF and belief * _EDGE_OF_PEAK > valley:
+            if belief >= _LEAST_PEAK and belief * _EDGE_OF_PEAK > valley:
                 peak = frame
-            continue
-        edge = beliefs[peak] * _EDGE_OF_PEAK
-        if belief < edge or is_too_long:
-            first = peak
-            while first > begin and beliefs[first - 1] >= edge:
-                first -= 1
-            runs[count] = (first, frame, peak)
-            count += 1
-            begin = frame
-            # A sound that was cut goes on at once as another run.
-            valley = belief if belief < edge else 0.0
-            peak = frame if belief >= max(edge, LEAST_BELIEF) else -1
-        elif belief > beliefs[peak]:
-            peak = frame
+                stop = frame + 1
     return runs[:count], min(begin, len(beliefs)), valley
+
+
+@njit(nogil=True, cache=True)
+def _first_of_run(beliefs: np.ndarray, earliest: int, peak: int, dip_frames: int) -> int:
+    """Return the first high frame that no deep or long dip parts from a peak."""
+    first = peak
+    for frame in range(peak - 1, earliest - 1, -1):
+        if beliefs[frame] >= beliefs[peak] * _EDGE_OF_PEAK:
+            first = frame
+        elif beliefs[frame] < beliefs[peak] * _DEEP_DIP_OF_PEAK or first - frame > dip_frames:
+            break
+    return first

@@ -24,6 +24,8 @@ _AT_TOKEN_SHARE = 0.6  # of the real crops; the rest are anywhere in the checked
 _REAL_PLACE_SHARE = 0.5  # of the places, if any were recorded; the rest are synthetic
 _MIXED_SHARE = 0.5  # of all crops, which have a second one under them
 _LAID_ON_REAL_SHARE = 0.3
+_LAGGING_SHARE = 0.5  # of the places, whose noise has just swelled, so that the tracked background is too low
+_MOST_LAG_DB = 15
 _RARITY_POWER = 0.5  # a rare class's tokens are drawn more often, by this power of its rarity
 
 # How it is varied. These are standard deviations.
@@ -34,9 +36,11 @@ _COLOUR_SPREAD = 0.7  # in the natural logarithm of power
 _COLOURS = 256
 
 # How tokens are laid.
-_SNR_DB = (-2, 30)
+_SNR_DB = (-5, 26)
 _QUIET_SNR_DB = (30, 55)
 _QUIET_SHARE = 0.15
+_CLEAREST_BANDS = 6
+_LEAST_CLEARNESS_DB = 7  # a laid token is at least this far above the place, in the bands in which it is clearest
 _SNR_SPREAD_DB = 4  # among the tokens of one crop
 # The ranges of the time from one start to the next, in lengths of the earlier token, with the share of crops for each.
 _SPACINGS = {(1.3, 5.0): 0.6, (0.8, 1.5): 0.25, (0.0, 2.0): 0.15}
@@ -73,6 +77,17 @@ class _Crop(NamedTuple):
 def is_place(material: Material) -> bool:
     """Whether some audio is known to hold no taught sound, and is long enough to lay some on."""
     return not material.marks and len(material.power) >= CROP_FRAMES and bool(material.is_known.all())
+
+
+def laying_gain(sound: np.ndarray, place: np.ndarray, snr_db: float) -> float:
+    """Return the gain in power that lays a sound into a place at an SNR, or higher if it could not be heard there.
+
+    Both are mean powers for each band. To teach a sound that cannot be heard is to teach that noise is that sound.
+    """
+    wanted = place.sum() / sound.sum() * 10 ** (snr_db / 10)
+    clearest_bands = np.sort(sound / place)[-_CLEAREST_BANDS:]
+    least = 10 ** (_LEAST_CLEARNESS_DB / 10) / np.exp(np.log(clearest_bands).mean())
+    return float(max(wanted, least))
 
 
 class Crops:
@@ -112,9 +127,12 @@ class Crops:
         if self._happens(_MIXED_SHARE):
             crop = self._mixed(crop, may_add_tokens=real is not None and is_all_known)
         if real is None:
-            self._lay_tokens(crop, float(crop.power.mean()), most=CROP_FRAMES)
+            if self._happens(_LAGGING_SHARE):
+                lag = 10 ** (-self._random.uniform(0, _MOST_LAG_DB) / 10)
+                crop.background[:] *= lag * self._colours[self._random.integers(_COLOURS)] ** 0.5
+            self._lay_tokens(crop, crop.power.mean(axis=0), most=CROP_FRAMES)
         elif is_all_known and self._happens(_LAID_ON_REAL_SHARE):
-            self._lay_tokens(crop, 3 * float(crop.background.mean()), most=int(self._random.integers(1, 4)))
+            self._lay_tokens(crop, 3 * crop.background, most=int(self._random.integers(1, 4)))
         crop.power[:] += _SILENCE_SHARE * crop.background.min()
         return crop
 
@@ -164,8 +182,8 @@ class Crops:
         power = crop.power + gain * other.power
         return _Crop(power, crop.background + gain * other.background, crop.marks + other.marks, crop.is_known)
 
-    def _lay_tokens(self, crop: _Crop, level: float, most: int) -> None:
-        """Add up to `most` tokens to a crop, one after another, above a background of this mean power."""
+    def _lay_tokens(self, crop: _Crop, place_power: np.ndarray, most: int) -> None:
+        """Add up to `most` tokens to a crop, one after another, above a background of this power in each band."""
         random = self._random
         usual_snr_db = random.uniform(*(_QUIET_SNR_DB if self._happens(_QUIET_SHARE) else _SNR_DB))
         spacing = list(_SPACINGS)[self._draw(np.cumsum(list(_SPACINGS.values())))]
@@ -177,7 +195,7 @@ class Crops:
             if count == 0 and length > CROP_FRAMES / 2:
                 start -= random.uniform(0, length - CROP_FRAMES / 2)  # so that a long sound's end is seen too
             snr_db = max(random.normal(usual_snr_db, _SNR_SPREAD_DB), _SNR_DB[0])
-            gain = level / float(cutout.mean_power @ colour / BANDS) * 10 ** (snr_db / 10)
+            gain = laying_gain(cutout.mean_power * colour, place_power, snr_db)
             origin = -start * speed
             _add_warped(cutout.power, origin, speed, shift, colour * np.float32(gain), crop.power)
             crop.marks.extend(mark.moved(origin, speed, shift) for mark in cutout.marks)

@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from ...common import limits
 from ...common.settings import Settings
 from ...dataset.survey import survey
-from ...dataset.token import Token, by_label
+from ...dataset.token import Token, by_label, pauses_between
 from ...dsp.images import BANDS, IMAGE_CHANNELS, Framing
 from ...dsp.spectra import fast_fft_size
 from ...network.layer import LayerShape
@@ -29,6 +29,11 @@ _MOST_LOOKAHEAD_SECONDS = 0.25  # an event is reported this much later, at least
 _SHORT_PERCENTILE = 10
 _SHORTEST_SHARE = 0.6  # of a short token; a briefer candidate loses confidence in proportion
 _LONGEST_RANGE = (1, 60)  # seconds; within it, the longest event is twice the longest token
+
+# A lull within a sound is at most these shares of a typical token and of a short pause between two.
+_DIP_SHARE_OF_TOKEN = 0.35
+_DIP_SHARE_OF_PAUSE = 0.3
+_LONGEST_DIP_SECONDS = 0.35
 
 BAND_OUTPUT_SCALE = BANDS / 4
 """A band's edge is output as its distance from the middle band, in units of so many bands."""
@@ -51,6 +56,8 @@ class Design(Settings):
     traits: tuple[ClassTraits, ...] = Field(min_length=1, max_length=limits.CLASSES)
     typical_seconds: float = Field(gt=0, le=limits.TOKEN_SECONDS)
     longest_seconds: float = Field(ge=_LONGEST_RANGE[0], le=_LONGEST_RANGE[1])
+    dip_seconds: float = Field(ge=0, le=_LONGEST_DIP_SECONDS)
+    """A sound goes on through a lull of up to this long, unless the networks are sure that it has ended."""
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
@@ -113,6 +120,7 @@ def design_for(tokens: Sequence[Token]) -> Design:
         traits=traits,
         typical_seconds=typical_seconds,
         longest_seconds=longest_seconds,
+        dip_seconds=_dip_seconds(tokens, typical_seconds),
     )
 
 
@@ -124,6 +132,14 @@ def _traits_of(tokens: Sequence[Token]) -> ClassTraits:
         shortest_seconds=_SHORTEST_SHARE * float(np.percentile(lengths, _SHORT_PERCENTILE)),
         typical_seconds=float(np.median(lengths)),
     )
+
+
+def _dip_seconds(tokens: Sequence[Token], typical_seconds: float) -> float:
+    longest = min(_DIP_SHARE_OF_TOKEN * typical_seconds, _LONGEST_DIP_SECONDS)
+    pauses = pauses_between(tokens)
+    if not pauses:
+        return longest
+    return float(np.clip(_DIP_SHARE_OF_PAUSE * np.percentile(pauses, _SHORT_PERCENTILE), 0, longest))
 
 
 def _frame_seconds(traits: Sequence[ClassTraits], typical_seconds: float) -> float:

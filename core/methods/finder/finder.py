@@ -13,10 +13,12 @@ from ...dsp.event import Event
 from ...network.network import Network
 from .candidates import Candidate, band_of
 from .design import Design
-from .verifier import Verifier
+from .verifier import Excerpt, Verifier, describe
 
 THRESHOLD = 0.5
 """A finder's confidence is scaled so that this is the threshold that training chose."""
+USUAL_MIDPOINT = 0.5
+"""The score at that threshold, unless held-out audio shows that another is better."""
 
 # The verifier's say, against the network's, in whether a candidate is a taught sound and in which class it is.
 _SAY_IN_FINDING = 0.6
@@ -25,6 +27,7 @@ _DOUBT_POWER = (
     0.5  # a score is multiplied by this power of its class's share, since doubt between classes is common
 )
 _LEAST_SHARE = 1e-3
+_SHARPNESS = 2  # shares are of this power of the scores, or the small scores of many classes would add up to doubt
 _STEEPNESS = 2  # of the confidence against the score, in log odds
 _DECIMALS = 4  # of a confidence; further ones vary with how a stream was cut into blocks
 
@@ -34,6 +37,7 @@ class FinderHeader(Settings):
 
     design: Design
     networks: int = Field(ge=1, le=16)
+    has_verifier: bool
     midpoint: float = Field(gt=0, lt=1)
 
 
@@ -44,8 +48,8 @@ class Finder:
     networks: Sequence[Network]
     """Their outputs are averaged."""
     verifier: Verifier | None
-    """None if every class is of instants, which the networks find alone."""
-    midpoint: float = 0.5
+    """None if the networks do as well alone, as they do with instants."""
+    midpoint: float = USUAL_MIDPOINT
     """The score whose confidence is `THRESHOLD`."""
 
     def outputs(self, images: np.ndarray) -> np.ndarray:
@@ -55,22 +59,27 @@ class Finder:
         expit(beliefs, out=beliefs)
         return of_each.mean(axis=0)
 
-    def needs_features(self, candidate: Candidate) -> bool:
-        """Whether the verifier has a say in a candidate."""
-        return candidate.label is None or not self.design.is_instant[candidate.label]
+    def is_instant(self, candidate: Candidate) -> bool:
+        """Whether a candidate is only an onset, in which the verifier has no say."""
+        return candidate.label is not None and self.design.is_instant[candidate.label]
 
-    def scores(self, candidate: Candidate, features: np.ndarray | None) -> np.ndarray:
-        """Return a candidate's score for each class, from 0 to 1. Without features, the networks decide alone."""
+    def scores(self, candidate: Candidate, excerpt: Excerpt, features: np.ndarray | None = None) -> np.ndarray:
+        """Return a candidate's score for each class, from 0 to 1. `features` are its own, if they are at hand."""
         classes = len(self.classes)
         belief = candidate.belief
         shares = _shares(candidate.outputs[:classes], self.design)
-        if self.verifier is not None and features is not None:
+        if self.verifier is not None and not self.is_instant(candidate):
+            if features is None:
+                features = describe(self.design, excerpt, candidate.start, candidate.end)
             verdict = self.verifier.scores(features)
             belief += _SAY_IN_FINDING * (1 - verdict[classes] - belief)
             shares += _SAY_IN_NAMING * (_shares(verdict[:classes], self.design) - shares)
         if candidate.label is not None:
             shares = np.arange(classes) == candidate.label
-        return belief * shares**_DOUBT_POWER
+        scores = np.minimum(belief * shares**_DOUBT_POWER, 1)
+        if self.is_instant(candidate):
+            return scores
+        return expit(logit(scores) + excerpt.leniency(candidate, self.design.framing))
 
     def event_of(self, candidate: Candidate, scores: np.ndarray) -> Event:
         """Return a candidate as an event with its best class. Its label is left for a threshold to decide."""
@@ -82,7 +91,12 @@ class Finder:
         )
 
     def header(self) -> FinderHeader:
-        return FinderHeader(design=self.design, networks=len(self.networks), midpoint=self.midpoint)
+        return FinderHeader(
+            design=self.design,
+            networks=len(self.networks),
+            has_verifier=self.verifier is not None,
+            midpoint=self.midpoint,
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = self.verifier.arrays("finder.verifier") if self.verifier else {}
@@ -97,7 +111,7 @@ class Finder:
             raise ValueError("its finder has other classes")
         prefixes = [f"finder.network{number}" for number in range(header.networks)]
         networks = [Network.from_arrays(arrays, prefix, design.layer_shapes) for prefix in prefixes]
-        verifier = None if all(design.is_instant) else Verifier.from_arrays(arrays, "finder.verifier", design)
+        verifier = Verifier.from_arrays(arrays, "finder.verifier", design) if header.has_verifier else None
         return cls(classes, design, networks, verifier, header.midpoint)
 
 
@@ -108,5 +122,5 @@ def confidence_of(score: float, midpoint: float) -> float:
 
 def _shares(values: np.ndarray, design: Design) -> np.ndarray:
     """Return a value for each class as its share among the classes of spans."""
-    shares = np.where(design.is_instant, 0, np.maximum(values, _LEAST_SHARE))
+    shares = np.where(design.is_instant, 0, np.maximum(values, _LEAST_SHARE) ** _SHARPNESS)
     return shares / (shares.sum() or 1)

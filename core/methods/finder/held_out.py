@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .event_test import EventTest, Tested
-from .finder import Finder, confidence_of
+from .finder import USUAL_MIDPOINT, Finder, confidence_of
 from .folds import tested_tokens
 from .mining import Searched
 
 _MIDPOINTS = np.linspace(0.25, 0.8, 23)
-_USUAL_MIDPOINT = 0.5
 _SMOOTHING = np.array([1, 2, 3, 2, 1]) / 9  # over neighbouring midpoints, since F1 jumps at every event
 # F1 is docked by the square of the distance from the usual midpoint, times the first number plus the second over the
 # number of tokens. So a few tokens, or an F1 that hardly changes, leave the threshold where it is.
@@ -48,10 +47,12 @@ def _tested(searched: Searched, finder: Finder) -> Tested:
     assert scene is not None
     events = []
     for candidate in searched.candidates:
-        features = searched.features(candidate.start, candidate.end) if finder.needs_features(candidate) else None
-        scores = finder.scores(candidate, features)
+        is_instant = finder.is_instant(candidate)
+        features = None
+        if finder.verifier is not None and not is_instant:
+            features = searched.features(candidate.start, candidate.end)
+        scores = finder.scores(candidate, searched.excerpt, features)
         event = finder.event_of(candidate, scores).shifted(scene.start)
-        is_instant = finder.design.is_instant[int(scores.argmax())]
         if scene.knows(event.start, event.start if is_instant else event.end):
             end = min(event.end, scene.recording.duration)
             events.append(event._replace(end=end, channel=scene.channel, confidence=float(scores.max())))
@@ -72,7 +73,7 @@ def _best_midpoint(counts: np.ndarray) -> float:
     f1 = 2 * hits / np.maximum(true + found, 1)
     smoothed = np.convolve(np.pad(f1, len(_SMOOTHING) // 2, "edge"), _SMOOTHING, "valid")
     pull = _PULL + _PULL_TOKENS / max(true[0], 1)
-    return float(_MIDPOINTS[np.argmax(smoothed - pull * (_MIDPOINTS - _USUAL_MIDPOINT) ** 2)])
+    return float(_MIDPOINTS[np.argmax(smoothed - pull * (_MIDPOINTS - USUAL_MIDPOINT) ** 2)])
 
 
 def _with_confidences(stretch: Tested, midpoint: float) -> Tested:

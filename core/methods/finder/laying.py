@@ -7,13 +7,11 @@ import numpy as np
 import soxr
 
 from ...audio.clip import Clip
-from ...common.parallel import parallel_map
-from ...common.progress import Progress
 from ...dsp.augment import through_microphone_and_room
 from ...dsp.noise import at_unit_power
 from ...dsp.selecting import select_band
 from ...dsp.strangers import Scale, busy_place, stranger
-from .crops import CROP_FRAMES, is_place
+from .crops import CROP_FRAMES, is_place, laying_gain
 from .design import Design
 from .folds import NEVER_HELD_OUT
 from .material import Mark, Material, made_up_material
@@ -21,12 +19,13 @@ from .material import Mark, Material, made_up_material
 _STRANGERS = 240
 _STRANGER_SHARE = 0.6  # of a typical token's length
 _LONGEST_TYPICAL_SECONDS = 1.0  # strangers do not grow with tokens that are longer
-_PLACE_FRAMES = 2 * CROP_FRAMES
+_PLACE_FRAMES = 3 * CROP_FRAMES
 
 _TOKENS_IN_SCENE = 4
 _REAL_PLACE_SHARE = 0.5  # of the scenes, if any place was recorded
 _SNR_DB = (0, 26)
 _LOG_SPEED_SPREAD = 0.06
+_PLACE_LOG_SPEED_SPREAD = 0.2
 _PAUSE_LENGTHS = (0.2, 3)  # before each token, in lengths of a stranger's scale
 _LEAD_FRAMES = 32
 
@@ -45,14 +44,10 @@ class Places:
     def samples(self, random: np.random.Generator, count: int) -> np.ndarray:
         return busy_place(random, self._scale, count, self._strangers)
 
-    def materials(self, count: int, progress: Progress) -> list[Material]:
-        """Return some places that are long enough to take crops from."""
-
-        def make(number: int) -> Material:
-            samples = self.samples(np.random.default_rng([1, number]), _PLACE_FRAMES * self._framing.hop)
-            return made_up_material(samples, self._framing)
-
-        return list(parallel_map(make, range(count), progress))
+    def material(self, number: int) -> Material:
+        """Return one of an endless series of places, each long enough to take crops from."""
+        samples = self.samples(np.random.default_rng([1, number]), _PLACE_FRAMES * self._framing.hop)
+        return made_up_material(samples, self._framing)
 
 
 class Laying(NamedTuple):
@@ -100,13 +95,30 @@ def lay(laying: Laying, real: Sequence[Material], places: Places, design: Design
     else:
         samples = places.samples(random, count)
 
+    place_power = framing.power(samples).mean(axis=0)
     marks = []
     for (_, mark), sound, pause in zip(laying.tokens, sounds, pauses, strict=False):
         position += int(pause)
-        samples[position : position + len(sound)] += sound * 10 ** (random.uniform(*_SNR_DB) / 20)
+        gain = laying_gain(framing.power(sound).mean(axis=0), place_power, random.uniform(*_SNR_DB))
+        samples[position : position + len(sound)] += sound * gain**0.5
         marks.append(Mark(position / framing.hop, (position + len(sound)) / framing.hop, mark.label))
         position += len(sound)
     return made_up_material(samples, framing, marks, laying.fold)
+
+
+def empty_place(number: int, real: Sequence[Material], places: Places, design: Design) -> Material:
+    """Return a place that no network has heard: a recorded one at another speed and colour, or a synthetic one."""
+    framing = design.framing
+    random = np.random.default_rng([3, number])
+    recorded = [each for each in real if is_place(each)]
+    count = _PLACE_FRAMES * framing.hop
+    if not recorded or random.random() > _REAL_PLACE_SHARE:
+        return made_up_material(places.samples(random, count), framing)
+    fold = recorded[random.integers(len(recorded))].fold
+    samples = _recorded_place([each for each in recorded if each.fold == fold], count, random)
+    samples = soxr.resample(samples, np.exp(random.normal(0, _PLACE_LOG_SPEED_SPREAD)), 1, "MQ")
+    samples = through_microphone_and_room(Clip(samples, framing.rate), random)
+    return made_up_material(samples, framing, fold=fold)
 
 
 def _varied(material: Material, mark: Mark, design: Design, random: np.random.Generator) -> np.ndarray:

@@ -36,7 +36,7 @@ class Searched:
         self.material = material
         self._design = finder.design
         image = material.image()
-        self._excerpt = Excerpt(material.samples, image[..., 0].copy())
+        self.excerpt = Excerpt(material.samples, image[..., 0].copy())
         self._features: dict[tuple[float, float], np.ndarray] = {}
         self.candidates: list[Candidate] = []
         if not material.is_loose:
@@ -45,12 +45,12 @@ class Searched:
     @cached_property
     def loudness(self) -> np.ndarray:
         """The mean contrast of each frame."""
-        return self._excerpt.contrast.mean(axis=1)
+        return self.excerpt.contrast.mean(axis=1)
 
     def features(self, start: float, end: float) -> np.ndarray:
         """Return the verifier's features of a span in seconds. They are computed only once."""
         if (start, end) not in self._features:
-            self._features[start, end] = describe(self._design, self._excerpt, start, end)
+            self._features[start, end] = describe(self._design, self.excerpt, start, end)
         return self._features[start, end]
 
 
@@ -119,7 +119,9 @@ class _Miner:
         """Return the examples among the candidates, and the indices of the marks that have one."""
         examples = []
         found = set()
-        for candidate in filter(self._finder.needs_features, self._searched.candidates):
+        for candidate in self._searched.candidates:
+            if self._finder.is_instant(candidate):
+                continue
             span = Mark(candidate.start, candidate.end, self._none).moved(0, self._frame_seconds)
             example = Example(
                 self._searched, candidate.start, candidate.end, self._none, "mistake", candidate.belief

@@ -9,7 +9,7 @@ from ...dsp.event import Event
 from ...dsp.images import BANDS, IMAGE_CHANNELS, ImageStream
 from .candidates import LEAST_BELIEF, Candidate, Decoder
 from .finder import Finder, confidence_of
-from .verifier import Excerpt, describe, seconds_heard_before
+from .verifier import Excerpt, seconds_heard_before
 
 
 class Glimpse(NamedTuple):
@@ -102,10 +102,7 @@ class Judge:
             excerpt = Excerpt(self._samples[:, channel], self._contrast[channel], self._first_frame)
             if not excerpt.between(candidate.start, candidate.end, self._framing).any():
                 continue  # digital silence
-            features = None
-            if finder.needs_features(candidate):
-                features = describe(finder.design, excerpt, candidate.start, candidate.end)
-            scores = finder.scores(candidate, features)
+            scores = finder.scores(candidate, excerpt)
             judged.append(Judged(finder.event_of(candidate, scores), scores))
         return judged
 

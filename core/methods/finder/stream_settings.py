@@ -1,9 +1,7 @@
 """How a model cuts a stream into sounds, learnt from the tokens that it was trained on."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +11,7 @@ from ...common.settings import Settings
 from ...dataset.cache import FeatureCache
 from ...dataset.envelopes import Envelope, envelope_of, has_room_tone
 from ...dataset.survey import survey
-from ...dataset.token import Token
+from ...dataset.token import Token, pauses_between
 from ...dsp.detector import DetectorSettings
 from ...dsp.trimming import Trimming
 
@@ -89,14 +87,7 @@ def _merge_gap(tokens: Sequence[Token], envelopes: Sequence[Envelope]) -> float:
 
 def _close_spacing(tokens: Sequence[Token]) -> float:
     """Return the 10th percentile of the pauses between neighbouring tokens of a recording, or infinity."""
-    spans_by_recording: dict[str, list[tuple[float, float]]] = defaultdict(list)
-    for token in tokens:
-        spans_by_recording[token.recording.digest].append((token.start, token.end))
-    pauses = []
-    for spans in spans_by_recording.values():
-        for (_, end), (next_start, _) in pairwise(sorted(spans)):
-            if next_start > end:
-                pauses.append(next_start - end)
+    pauses = [pause for pause in pauses_between(tokens) if pause > 0]
     if len(pauses) < _FEWEST_SPACINGS:
         return math.inf
     return max(float(np.percentile(pauses, 10)), _LEAST_SPACING_SECONDS)

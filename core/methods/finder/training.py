@@ -1,7 +1,7 @@
 """Training a finder: scenes → networks → their candidates → the verifier → the threshold."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from .event_test import EventTest
 from .finder import Finder
 from .folds import NEVER_HELD_OUT, Folds, make_folds
 from .held_out import try_folds
-from .laying import Laying, Places, lay, plan_layings
+from .laying import Places, empty_place, lay, plan_layings
 from .material import Material, real_material
 from .mining import Example, Searched, choose_examples
 from .scenes import choose_scenes, is_loose
@@ -40,8 +40,10 @@ class Effort(NamedTuple):
 
     steps: int = 1_000
     """Of gradient descent, shared among the networks."""
-    places: int = 80
+    places: int = 60
     """Synthetic ones, for the networks."""
+    empty_places: int = 100
+    """Those in which the networks' mistakes are looked for."""
     layings: int = 400
     """How many times tokens are laid into places, for the verifier."""
     examples: int = 900
@@ -65,18 +67,22 @@ def train_finder(data: Dataset, problems: list[str], progress: Progress = SILENT
     effort = EFFORT
     classes, design, real, folds = _read(data, problems, progress.part(0, 0.08, "Reading scenes"))
     places = Places(design)
-    synthetic = places.materials(effort.places, progress.part(0.08, 0.12, "Making up busy places"))
+    synthetic = list(
+        parallel_map(places.material, range(effort.places), progress.part(0.08, 0.12, "Making up places"))
+    )
     learning = progress.part(0.12, 0.65, "Learning to find the sounds")
     finder = Finder(classes, design, _train_networks(design, real, synthetic, folds, effort, learning), None)
     # For each fold, the network that never saw it.
     fold_finders = [replace(finder, networks=[finder.networks[fold]]) for fold in range(folds.total)]
 
-    def search(item: Material | Laying) -> Searched:
-        material = lay(item, real, places, design) if isinstance(item, Laying) else item
+    def search(make: Callable[[], Material]) -> Searched:
+        material = make()
         return Searched(material, finder if material.fold == NEVER_HELD_OUT else fold_finders[material.fold])
 
     laying_count = round(effort.layings * (_LAID_SHARE_WITH_FOLDS if folds.total else 1))
-    items = [*real, *plan_layings(real, design, laying_count)]
+    items = [lambda each=each: each for each in real]
+    items += [partial(lay, laying, real, places, design) for laying in plan_layings(real, design, laying_count)]
+    items += [partial(empty_place, number, real, places, design) for number in range(effort.empty_places)]
     searched = list(parallel_map(search, items, progress.part(0.65, 0.75, "Looking for mistakes")))
     tested = [each for each in searched if each.material.scene and each.material.scene.is_tested]
 
@@ -166,7 +172,7 @@ def _describe_all(
     """Compute, on all cores, the features of the examples and of the candidates that will be tested."""
     spans = [(example.searched, example.start, example.end) for example in examples]
     for each in tested:
-        spans += [(each, found.start, found.end) for found in each.candidates if finder.needs_features(found)]
+        spans += [(each, found.start, found.end) for found in each.candidates if not finder.is_instant(found)]
     distinct = list(dict.fromkeys(spans))
     list(parallel_map(lambda span: Searched.features(*span), distinct, progress))
 

@@ -10,6 +10,8 @@ from ...common.arrays import require_shape
 from ...dsp.images import BANDS, Framing
 from ...dsp.modulation_features import modulation_features, modulation_weights
 from ...ridge.kernel import Scaler, whitening
+from . import calm
+from .candidates import Candidate
 from .design import Design
 
 _PENALTY = 0.15  # the ridge penalty, for rows whose squared length is about 1
@@ -37,6 +39,12 @@ class Excerpt(NamedTuple):
     """The first channel of its image, shaped (frames, BANDS)."""
     first_frame: int = 0
 
+    def leniency(self, candidate: Candidate, framing: Framing) -> float:
+        """Return the benefit of the doubt that a candidate gets, in log odds."""
+        first = max(round(candidate.start / framing.frame_seconds) - self.first_frame, 0)
+        stop = round(candidate.end / framing.frame_seconds) - self.first_frame
+        return calm.leniency(self.contrast[:first], self.contrast[first:stop], candidate.belief)
+
     def between(self, start: float, end: float, framing: Framing) -> np.ndarray:
         """Return the samples between two times in the stream's seconds, or at least the nearest one."""
         offset = self.first_frame * framing.hop
@@ -45,9 +53,9 @@ class Excerpt(NamedTuple):
 
 
 def seconds_heard_before(design: Design) -> float:
-    """Return how far before a span the verifier may listen."""
+    """Return how far before a span an excerpt must reach."""
     neighbourhood_seconds = _NEIGHBOURHOOD_LENGTHS * min(design.typical_seconds, _BRIEF_SECONDS)
-    return neighbourhood_seconds + (_OUTLINE_FRAMES_BEFORE + 1) * design.framing.frame_seconds
+    return neighbourhood_seconds + (calm.HEARD_FRAMES + 1) * design.framing.frame_seconds
 
 
 def describe(design: Design, excerpt: Excerpt, start: float, end: float) -> np.ndarray:
