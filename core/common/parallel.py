@@ -20,6 +20,11 @@ _QUEUED_PER_WORKER = 4  # bounds the memory held by results that have not been r
 _THREAD_NAME = "earmark"
 
 
+# glibc hands freed memory back to the system until it has seen a large block freed; see M_MMAP_THRESHOLD in mallopt(3).
+# Without this, threads that make arrays of a few megabytes in a loop spend a third of their time on page faults.
+bytes(30 * 2**20)
+
+
 class _ThreadState(threading.local):
     """Each thread has its own copy of these values."""
 

@@ -107,8 +107,15 @@ class Detector:
 
         `last` says that the stream ends with this block.
         """
-        self._frames_received += len(frames)
-        activity = self._meter.push(frames, last)
+        return self.segment(self.measure(frames, last), len(frames), last)
+
+    def measure(self, frames: np.ndarray, last: bool) -> Activity:
+        """Do the first half of `push`, which may run ahead of the second on another thread."""
+        return self._meter.push(frames, last)
+
+    def segment(self, activity: Activity, frame_count: int, last: bool) -> list[Event]:
+        """Do the second half, for a block of so many frames."""
+        self._frames_received += frame_count
         events = self.segmenter.push(activity, last)
         return cut_off_at(events, self._frames_received / self._rate)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..common.errors import Cancelled, EarmarkError, UsageError, naming
 from ..common.files import as_paths, readable
-from ..common.parallel import cores, parallel_map, prefetched
+from ..common.parallel import cores, parallel_map, prefetched, serial_blas
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
 from ..dataset.cache import FeatureCache
@@ -144,13 +144,14 @@ class _Scanner:
         listener = Listener(recording.rate, recording.channels, self._model, self._settings, self._continuous)
         blocks = _blocks_of(recording, listener)
         if len(self._sizes) < cores():
-            blocks = prefetched(blocks)  # a spare core decodes and resamples
+            blocks = prefetched(blocks)  # a spare core decodes, resamples and runs the networks
         events = []
-        for block in blocks:
-            if self._is_over:
-                raise Cancelled
-            self._report(recording.path, listener.finder.history.frames / recording.frames)
-            events += listener.finder.push(block)
+        with serial_blas():  # its threads would only compete for these small products
+            for block in blocks:
+                if self._is_over:
+                    raise Cancelled
+                self._report(recording.path, listener.finder.history.frames / recording.frames)
+                events += listener.finder.push(block)
         return events
 
     def _report(self, path: Path, fraction: float) -> None:

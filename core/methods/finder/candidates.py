@@ -8,7 +8,7 @@ from numba import njit
 from ...dsp.images import BANDS
 from .design import BAND_OUTPUT_SCALE, Design
 
-LEAST_BELIEF = 0.25
+LEAST_BELIEF = 0.3
 """A span whose mean is less than this is no candidate."""
 EDGE_SHARE = 0.1
 """A network is taught to leave out this share of a token at each end, but at most a frame. It parts neighbours."""

@@ -13,6 +13,7 @@ from ...audio.channels import strongest_channel
 from ...audio.clip import Clip
 from ...audio.history import History
 from ...dataset.token import fitted_band
+from ...dsp.activity import Activity
 from ...dsp.detector import Detector, DetectorSettings
 from ...dsp.event import Event
 from ..model import Model
@@ -36,6 +37,8 @@ class Block(NamedTuple):
     frames: np.ndarray
     resampled: np.ndarray
     """The same sound at `EventFinder.working_rate`."""
+    activity: Activity | None
+    """What the detector measured in it."""
     glimpse: Glimpse | None
     """What the finder's networks made of it."""
     last: bool
@@ -85,15 +88,16 @@ class EventFinder:
     def prepare(self, frames: np.ndarray, resampled: np.ndarray, last: bool) -> Block:
         """Do the part of the work on a block that may run ahead of `push`, on another thread."""
         glimpse = self._search.lookout.push(resampled, last) if self._search else None
-        return Block(frames, resampled, glimpse, last)
+        activity = None if self.continuous else self._detector.measure(resampled, last)
+        return Block(frames, resampled, activity, glimpse, last)
 
     def push(self, block: Block) -> list[Event]:
         """Return the events that this block completes, in order of their starts."""
         self.history.push(block.frames)
         self._scores.clear()
-        if self.continuous:
+        if block.activity is None:
             return self._classified(self._new_windows(block.last))
-        detected = self._detector.push(block.resampled, block.last)
+        detected = self._detector.segment(block.activity, len(block.resampled), block.last)
         if self._search is None or block.glimpse is None:
             return self._classified(detected)
 

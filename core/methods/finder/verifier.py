@@ -43,7 +43,7 @@ class Excerpt(NamedTuple):
         """Return the benefit of the doubt that a candidate gets, in log odds."""
         first = max(round(candidate.start / framing.frame_seconds) - self.first_frame, 0)
         stop = round(candidate.end / framing.frame_seconds) - self.first_frame
-        return calm.leniency(self.contrast[:first], self.contrast[first:stop], candidate.belief)
+        return calm.leniency(self.contrast[:first], self.contrast[first:stop])
 
     def between(self, start: float, end: float, framing: Framing) -> np.ndarray:
         """Return the samples between two times in the stream's seconds, or at least the nearest one."""
