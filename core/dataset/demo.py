@@ -16,6 +16,8 @@ from ..audio.writer import write_wav
 from ..common.files import as_path, refuse_existing
 from ..common.progress import SILENT, Progress
 from ..dsp.filters import band_pass
+from ..dsp.noise import at_unit_power
+from ..dsp.strangers import Scale, busy_place, stranger
 from .recording import SYNTHETIC_COMMENT
 
 RATE = 22_050
@@ -25,11 +27,16 @@ _CONVOLUTION_POINTS = 2**16  # longer than any sound with its reverberation
 _FULL_SCALE_16_BIT = 2**15
 _BUBBLE_CYCLES = 45
 
-_SCENE_LABELS = ("door", "water", "tool", "tool", "door", "water", "door", "tool", "water")
+SCENE_SOUNDS = (
+    (3.5, "door"), (6.5, "water"), (9.5, "tool"), (10.9, "tool"), (14.0, "door"), (15.4, "water"),
+    (19.0, "water"), (19.6, "door"), (23.5, "tool"), (24.8, "door"), (26.2, "door"), (29.5, "water"),
+)  # fmt: skip
+"""When each sound of the demo scene starts, and its class."""
 _SCENE_SECONDS = 32
-_SCENE_NOISE_RMS = 3e-4
-_SCENE_FIRST_ONSET_SECONDS = 3.5
-_SCENE_SPACING_SECONDS = 3
+_SCENE_SOUND_RMS = 0.03
+_SCENE_PLACE_RMS = 0.004
+_SCENE_STRANGERS = 40
+_SCENE_SEED = 4
 _SCENE_FIRST_NUMBER = 100  # well past the numbers of the default demo set
 
 
@@ -245,7 +252,8 @@ def write_demo(
 def write_demo_scene(path: Path | str) -> Path:
     """Write a synthetic 32-second recording, for trying a scan with a model of the demo sounds.
 
-    It holds three new sounds of each class in faint noise. They start at 3.5 s, and are 3 s apart.
+    It holds twelve new sounds of those classes, from 3.5 s on, in a busy place with other sounds. Some follow one
+    another closely, and two overlap.
 
     Parameters
     ----------
@@ -271,10 +279,12 @@ def write_demo_scene(path: Path | str) -> Path:
     path = as_path(path)
     if path.exists():
         return path
-    scene = _SCENE_NOISE_RMS * np.random.default_rng(0).standard_normal(_SCENE_SECONDS * RATE)
-    for index, label in enumerate(_SCENE_LABELS):
+    random = np.random.default_rng(_SCENE_SEED)
+    scale = Scale(RATE, low=60, high=RATE / 2, seconds=0.5)
+    strangers = [stranger(random, scale) for _ in range(_SCENE_STRANGERS)]
+    scene = _SCENE_PLACE_RMS * busy_place(random, scale, _SCENE_SECONDS * RATE, strangers)
+    for index, (onset, label) in enumerate(SCENE_SOUNDS):
         clip = demo_clip(label, _SCENE_FIRST_NUMBER + index)
-        onset = _SCENE_FIRST_ONSET_SECONDS + _SCENE_SPACING_SECONDS * index
-        _mix_in(scene, clip.samples, onset)
+        _mix_in(scene, _SCENE_SOUND_RMS * at_unit_power(clip.samples), onset)
     write_wav(path, Clip(scene, RATE), comment=SYNTHETIC_COMMENT)
     return path

@@ -71,6 +71,11 @@ class Recording(NamedTuple):
         """Whether it has been read through, so that its digest is the real one."""
         return not self.digest.startswith(_PROVISIONAL)
 
+    @property
+    def is_take(self) -> bool:
+        """Whether it was recorded into a project."""
+        return self.storage == "copied" and self.path.parent.name == "takes"
+
     @contextmanager
     def open(self) -> Iterator[AudioFile]:
         """Open the file. Errors inside the block are given the recording's name."""
@@ -94,6 +99,15 @@ class Recording(NamedTuple):
             return self._decode_whole()[start:stop]
         with self.open() as file:
             return file.read(start, stop)
+
+    def blocks(self, size: int) -> Iterator[np.ndarray]:
+        """Yield all its frames in blocks of at most `size`, each shaped (frames, channels)."""
+        if self.in_memory:
+            for first in range(0, self.frames, size):
+                yield self.read(first, first + size)
+            return
+        with self.open() as file:
+            yield from file.blocks(0, self.frames, size)
 
     def _decode_whole(self) -> np.ndarray:
         with self.open() as file:

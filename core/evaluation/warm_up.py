@@ -8,6 +8,7 @@ from ..dataset.survey import Survey
 from ..dsp.detector import detect
 from ..methods.classifiers.base import Examples
 from ..methods.confidence import fit_confidence
+from ..methods.finder.training import warm_up_finder
 from ..methods.registry import METHODS, make_method
 from ..vocoder.books import Book
 from ..vocoder.settings import VocoderSettings
@@ -18,7 +19,7 @@ _RATE = 16_000
 
 
 def warm_up(progress: Progress) -> None:
-    """Run each method, the detector and the vocoder once, on four scraps of noise."""
+    """Run each method, the detector, the finder and the vocoder once, on four scraps of noise."""
     random = np.random.default_rng(0)
     clips = [Clip(random.normal(0, 0.1, 2_000), _RATE) for _ in range(4)]
     labels = np.array([0, 0, 1, 1])
@@ -31,6 +32,7 @@ def warm_up(progress: Progress) -> None:
         scores = method.trainer().fit(examples, progress.quiet()).scores(features)
         fit_confidence(scores, labels, classes=2)
     detect(clips[0])
+    warm_up_finder(clips[0])
     settings = VocoderSettings(bits=1)
     flat_filters = np.zeros((2, settings.order + 1))
     flat_filters[:, 0] = 1

@@ -15,6 +15,7 @@ from ..common.files import as_path
 from ..common.settings import Settings
 from .confidence import ConfidenceCurve, usual_threshold
 from .finder.finder import Finder, FinderHeader
+from .finder.search import Lookout
 from .finder.stream_settings import StreamSettings
 from .method import Method
 from .model import HeldOut, Model
@@ -171,3 +172,8 @@ def _try_out(model: Model) -> None:
         confidence = model.classify(noise).confidence
     if not np.isfinite(confidence):
         raise ValueError("it gives no finite score")
+    if model.finder is not None:
+        with np.errstate(all="ignore"):
+            outputs = Lookout(model.finder, channels=1).push(noise.samples[:, None], last=True).outputs
+        if not np.isfinite(outputs).all():
+            raise ValueError("its finder gives no finite output")

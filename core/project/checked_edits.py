@@ -96,7 +96,8 @@ def remove_checked(edit: Edit, spans: Sequence[Token]) -> None:
 def new_class_caution(before: Contents, after: Contents) -> str:
     """Return a caution if classes were added after some audio was checked, or else an empty string."""
     names = [each.name for each in after.class_list() if each.id not in before.classes]
-    earlier = {stretch.recording.id for stretch in before.checked.values()}
+    # A take holds only the class that the operator made for it.
+    earlier = {stretch.recording.id for stretch in before.checked.values() if not stretch.recording.is_take}
     if not (names and earlier):
         return ""
     return (

@@ -38,7 +38,7 @@ class Listener:
     >>> model = em.train(em.load("sounds"))
     >>> scene = em.read_clip(em.write_demo_scene("scene.wav"))
     >>> listener = em.Listener(scene.rate, 1, model)
-    >>> [event.best for event in listener.push(scene.samples[: 9 * scene.rate])]
+    >>> [event.label for event in listener.push(scene.samples[: 9 * scene.rate]) if event.label]
     ['door', 'water']
     """
 

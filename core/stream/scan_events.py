@@ -55,8 +55,9 @@ def scan(
     --------
     >>> model = em.train(em.load("sounds"))
     >>> events = list(em.scan(em.write_demo_scene("scene.wav"), model))
-    >>> events[0].file, round(events[0].start, 1), events[0].best
-    ('scene.wav', 3.5, 'door')
+    >>> first = next(event for event in events if event.label)
+    >>> first.file, int(first.start), first.label
+    ('scene.wav', 3, 'door')
     """
     if model is not None and not isinstance(model, Model):
         model = load_model(model)

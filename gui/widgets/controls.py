@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 import qtawesome
-from PySide6.QtCore import QSize, Qt, SignalInstance
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, SignalInstance
 from PySide6.QtGui import QAction, QIcon, QKeySequence, QShortcut, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -165,12 +165,11 @@ class Choice(QComboBox):
         if new_options == old_options:
             return
         chosen = self.value
-        self.blockSignals(True)
-        self.clear()
-        self._values = [value for _, value in new_options]
-        self.addItems([words for words, _ in new_options])
-        self.choose(chosen)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.clear()
+            self._values = [value for _, value in new_options]
+            self.addItems([words for words, _ in new_options])
+            self.choose(chosen)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling a panel must not change its settings

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, Generic, TypeVar, get_args
 
 from pydantic.fields import FieldInfo
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from ...core.common.errors import UsageError
@@ -90,10 +90,9 @@ class SettingsForm(QWidget, Generic[S]):
 
     def show_values(self, settings: S) -> None:
         """Put these settings in the editors, and emit `changed` once."""
-        self.blockSignals(True)
-        for name, editor in self.editors.items():
-            _set_editor_value(editor, getattr(settings, name))
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            for name, editor in self.editors.items():
+                _set_editor_value(editor, getattr(settings, name))
         self._read_editors()
 
     def _make_editor(self, info: FieldInfo, value: Any) -> QWidget:

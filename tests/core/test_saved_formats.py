@@ -6,13 +6,16 @@ from pathlib import Path
 
 import pytest
 from earmark.core.blind_tests.store import BlindTests
+from earmark.core.dsp.detector import detect
 from earmark.core.evaluation.store import stored_runs
 from earmark.core.methods.model_file import load_model
 from earmark.core.project import edits
 from earmark.core.project.event_log import EventLog
 from earmark.core.project.project import Project
+from earmark.core.stream.listener import Listener
 from earmark.core.vocoder.bit_stream import decode_file
 from earmark.core.vocoder.books import load_book
+from support.scenes import demo_scene, named_events
 
 
 @pytest.mark.parametrize("version", ["format-1", "format-2"])
@@ -48,3 +51,21 @@ def test_a_saved_project_and_its_models_open_whole(version, tmp_path):
     assert decode_file(folder / "water.emvq", load_book(folder / "three.codebook")).duration == pytest.approx(
         tokens[-1].duration
     )
+
+
+def test_a_saved_finder_finds_what_it_did():
+    folder = Path(__file__).parents[1] / "fixtures" / "format-2"
+    expected = json.loads((folder / "events.json").read_text())
+    events = named_events(load_model(folder / "project/models/modulation.earmark"), demo_scene(["door", "water"]))
+    assert [event.label for event in events] == ["door", "water"]
+    assert [list(event[:5]) for event in events] == [pytest.approx(row, abs=0.02) for row in expected]
+
+
+def test_a_model_of_format_1_names_what_the_detector_cuts_out():
+    model = load_model(Path(__file__).parents[1] / "fixtures/format-1/project/models/modulation.earmark")
+    scene = demo_scene(["door", "water"]).resampled(model.method.rate)
+    events = Listener(scene.rate, 1, model).push(scene.samples, last=True)
+    assert model.finder is None and [event.best for event in events] == ["door", "water"]
+    assert [event[:2] for event in events] == [
+        event[:2] for event in detect(scene, model.stream_settings.detector)
+    ]

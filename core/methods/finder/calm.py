@@ -20,7 +20,10 @@ _QUIET_PERCENTILE = 25  # of the changes, so that the taught sounds themselves d
 # A place's slow changes over its quick ones is about 0.42 in steady noise, and above 0.6 in streets, woods and cafés.
 _CALM_RATIOS = (0.5, 0.58)
 _FAINT_CONTRASTS = (0.5, 0.9)  # a candidate's mean contrast over the place's; 0.09 is about 1 dB
-_CLEAR_RISES = (0.45, 0.6)  # its highest point over the moment before it; a mere swell of the noise stays below these
+_CLEAR_RISES = (
+    0.45,
+    0.6,
+)  # its highest point over the moment before it; a mere swell of the noise stays below these
 _RISE_FRAMES = 3
 _MOST_LOG_ODDS = 1.8
 

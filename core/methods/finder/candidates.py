@@ -17,7 +17,7 @@ EDGE_SHARE = 0.1
 _EDGE_OF_PEAK = 0.5
 _DEEP_DIP_OF_PEAK = 0.15
 _LEAST_PEAK = 0.15
-_SEPARATE_BELIEF = 0.7  # classes that each have this much within one run are separate sounds
+_SEPARATE_BELIEF = 0.65  # classes that each have this much within one run are separate sounds
 _ONSET_DELAY_FRAMES = 0.5  # an instant's output peaks this long after it
 
 

@@ -42,8 +42,12 @@ _QUIET_SHARE = 0.15
 _CLEAREST_BANDS = 6
 _LEAST_CLEARNESS_DB = 7  # a laid token is at least this far above the place, in the bands in which it is clearest
 _SNR_SPREAD_DB = 4  # among the tokens of one crop
-# The ranges of the time from one start to the next, in lengths of the earlier token, with the share of crops for each.
-_SPACINGS = {(1.3, 5.0): 0.6, (0.8, 1.5): 0.25, (0.0, 2.0): 0.15}
+# The time from one start to the next, in lengths of the earlier token.
+_USUAL_SPACING = (1.3, 5.0)
+_QUICK_SPACING = (0.8, 1.5)
+_OVERLAPPING_SPACING = (-0.2, 0.7)
+_QUICK_SHARE = 0.3  # of the crops
+_OVERLAPPING_SHARE = 0.25  # of the tokens, which get one of another class laid over them
 _LEAST_FRAMES_LEFT = 8
 _UNDER_TOKENS_DB = (5, 35)  # how far a second place lies under a scene's tokens
 _UNDER_PLACE_DB = (0, 15)
@@ -140,7 +144,7 @@ class Crops:
         """Return a crop at a token or in the checked audio, or None if the token that was drawn is a loose clip."""
         if self._checked and not self._happens(_AT_TOKEN_SHARE):
             return self._varied(self._checked[self._draw(self._checked_ends)])
-        cutout = self._cutouts[self._draw(self._cutout_ends)]
+        cutout = self._any_cutout()
         return None if cutout.source.is_loose else self._varied(cutout.source, cutout)
 
     def _place(self) -> Material:
@@ -185,23 +189,33 @@ class Crops:
     def _lay_tokens(self, crop: _Crop, place_power: np.ndarray, most: int) -> None:
         """Add up to `most` tokens to a crop, one after another, above a background of this power in each band."""
         random = self._random
-        usual_snr_db = random.uniform(*(_QUIET_SNR_DB if self._happens(_QUIET_SHARE) else _SNR_DB))
-        spacing = list(_SPACINGS)[self._draw(np.cumsum(list(_SPACINGS.values())))]
+        snr_db = random.uniform(*(_QUIET_SNR_DB if self._happens(_QUIET_SHARE) else _SNR_DB))
+        spacing = _QUICK_SPACING if self._happens(_QUICK_SHARE) else _USUAL_SPACING
         start = random.uniform(-0.1, 0.6) * CROP_FRAMES
         for count in range(most):
-            cutout = self._cutouts[self._draw(self._cutout_ends)]
-            speed, shift, colour = self._variation(cutout)
-            length = len(cutout.power) / speed
-            if count == 0 and length > CROP_FRAMES / 2:
-                start -= random.uniform(0, length - CROP_FRAMES / 2)  # so that a long sound's end is seen too
-            snr_db = max(random.normal(usual_snr_db, _SNR_SPREAD_DB), _SNR_DB[0])
-            gain = laying_gain(cutout.mean_power * colour, place_power, snr_db)
-            origin = -start * speed
-            _add_warped(cutout.power, origin, speed, shift, colour * np.float32(gain), crop.power)
-            crop.marks.extend(mark.moved(origin, speed, shift) for mark in cutout.marks)
-            start += cutout.mark.end / speed * random.uniform(*spacing) + 2
+            cutout = self._any_cutout()
+            if count == 0 and len(cutout.power) > CROP_FRAMES / 2:
+                start -= random.uniform(0, len(cutout.power) - CROP_FRAMES / 2)  # so that its end is seen too
+            length = self._lay(cutout, crop, start, place_power, snr_db)
+            other = self._any_cutout()
+            if self._happens(_OVERLAPPING_SHARE) and other.mark.label != cutout.mark.label:
+                self._lay(other, crop, start + length * random.uniform(*_OVERLAPPING_SPACING), place_power, snr_db)
+            start += length * random.uniform(*spacing) + 2
             if start > CROP_FRAMES - _LEAST_FRAMES_LEFT:
                 return
+
+    def _lay(self, cutout: _Cutout, crop: _Crop, start: float, place_power: np.ndarray, snr_db: float) -> float:
+        """Add a varied token to a crop from some frame on, at about an SNR. Return how many frames it lasts."""
+        speed, shift, colour = self._variation(cutout)
+        snr_db = max(self._random.normal(snr_db, _SNR_SPREAD_DB), _SNR_DB[0])
+        gain = laying_gain(cutout.mean_power * colour, place_power, snr_db)
+        origin = -start * speed
+        _add_warped(cutout.power, origin, speed, shift, colour * np.float32(gain), crop.power)
+        crop.marks.extend(mark.moved(origin, speed, shift) for mark in cutout.marks)
+        return cutout.mark.end / speed
+
+    def _any_cutout(self) -> _Cutout:
+        return self._cutouts[self._draw(self._cutout_ends)]
 
     def _variation(self, cutout: _Cutout | None) -> tuple[float, float, np.ndarray]:
         """Return a random speed, a shift in bands, and a gain for each band."""

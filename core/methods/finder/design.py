@@ -63,6 +63,8 @@ class Design(Settings):
     def _parts_agree(self) -> Self:
         if self.front_end.rate != self.framing.rate or not self.front_end.window:
             raise ValueError("the finder's parts must work at one rate")
+        if not _LEAST_HOP <= self.framing.hop <= 2 * _LONGEST_FRAME_SECONDS * self.framing.rate:
+            raise ValueError("the finder's frames are too short or too long")
         return self
 
     @property

@@ -37,7 +37,6 @@ class FinderHeader(Settings):
 
     design: Design
     networks: int = Field(ge=1, le=16)
-    has_verifier: bool
     midpoint: float = Field(gt=0, lt=1)
 
 
@@ -48,7 +47,7 @@ class Finder:
     networks: Sequence[Network]
     """Their outputs are averaged."""
     verifier: Verifier | None
-    """None if the networks do as well alone, as they do with instants."""
+    """None if every class is of instants, which the networks find alone."""
     midpoint: float = USUAL_MIDPOINT
     """The score whose confidence is `THRESHOLD`."""
 
@@ -94,7 +93,6 @@ class Finder:
         return FinderHeader(
             design=self.design,
             networks=len(self.networks),
-            has_verifier=self.verifier is not None,
             midpoint=self.midpoint,
         )
 
@@ -111,7 +109,7 @@ class Finder:
             raise ValueError("its finder has other classes")
         prefixes = [f"finder.network{number}" for number in range(header.networks)]
         networks = [Network.from_arrays(arrays, prefix, design.layer_shapes) for prefix in prefixes]
-        verifier = Verifier.from_arrays(arrays, "finder.verifier", design) if header.has_verifier else None
+        verifier = None if all(design.is_instant) else Verifier.from_arrays(arrays, "finder.verifier", design)
         return cls(classes, design, networks, verifier, header.midpoint)
 
 

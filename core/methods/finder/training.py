@@ -1,13 +1,14 @@
 """Training a finder: scenes → networks → their candidates → the verifier → the threshold."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ...audio.clip import Clip
 from ...common.errors import EarmarkError
 from ...common.parallel import map_skipping, parallel_map
 from ...common.progress import SILENT, Progress
@@ -22,7 +23,7 @@ from .event_test import EventTest
 from .finder import Finder
 from .folds import NEVER_HELD_OUT, Folds, make_folds
 from .held_out import try_folds
-from .laying import Places, empty_place, lay, plan_layings
+from .laying import Laying, Places, empty_place, lay, plan_layings
 from .material import Material, real_material
 from .mining import Example, Searched, choose_examples
 from .scenes import choose_scenes, is_loose
@@ -59,46 +60,60 @@ class TrainedFinder(NamedTuple):
     """None unless there was enough checked audio to hold some out."""
 
 
-def train_finder(data: Dataset, problems: list[str], progress: Progress = SILENT) -> TrainedFinder:
+def train_finder(
+    data: Dataset, problems: list[str], progress: Progress = SILENT, effort: Effort | None = None
+) -> TrainedFinder:
     """Train a finder on a dataset's labelled tokens, background and checked stretches. One token is enough.
 
     Audio that cannot be read is left out and named in `problems`.
     """
-    effort = EFFORT
+    effort = effort or EFFORT
     classes, design, real, folds = _read(data, problems, progress.part(0, 0.08, "Reading scenes"))
     places = Places(design)
-    synthetic = list(
-        parallel_map(places.material, range(effort.places), progress.part(0.08, 0.12, "Making up places"))
-    )
-    learning = progress.part(0.12, 0.65, "Learning to find the sounds")
+    making = progress.part(0.08, 0.12, "Making up places")
+    synthetic = list(parallel_map(places.material, range(effort.places), making))
+    learning = progress.part(0.12, 0.55, "Learning to find the sounds")
     finder = Finder(classes, design, _train_networks(design, real, synthetic, folds, effort, learning), None)
     # For each fold, the network that never saw it.
     fold_finders = [replace(finder, networks=[finder.networks[fold]]) for fold in range(folds.total)]
 
-    def search(make: Callable[[], Material]) -> Searched:
-        material = make()
+    def search(material: Material) -> Searched:
         return Searched(material, finder if material.fold == NEVER_HELD_OUT else fold_finders[material.fold])
 
-    laying_count = round(effort.layings * (_LAID_SHARE_WITH_FOLDS if folds.total else 1))
-    items = [lambda each=each: each for each in real]
-    items += [partial(lay, laying, real, places, design) for laying in plan_layings(real, design, laying_count)]
-    items += [partial(empty_place, number, real, places, design) for number in range(effort.empty_places)]
-    searched = list(parallel_map(search, items, progress.part(0.65, 0.75, "Looking for mistakes")))
+    def search_laid(laying: Laying) -> Searched:
+        return search(lay(laying, real, places, design))
+
+    def search_empty(number: int) -> Searched:
+        return search(empty_place(number, real, places, design))
+
+    searched = list(parallel_map(search, real, progress.part(0.55, 0.58, "Looking for mistakes")))
     tested = [each for each in searched if each.material.scene and each.material.scene.is_tested]
 
     if not all(design.is_instant):
-        examples = choose_examples(searched, finder, effort.examples)
-        _describe_all(
-            examples, tested if folds.total else [], finder, progress.part(0.75, 0.93, "Hearing candidates")
+        layings = plan_layings(
+            real, design, round(effort.layings * (_LAID_SHARE_WITH_FOLDS if folds.total else 1))
         )
+        searched += parallel_map(search_laid, layings, progress.part(0.58, 0.66, "Looking for mistakes"))
+        searched += parallel_map(
+            search_empty, range(effort.empty_places), progress.part(0.66, 0.72, "Looking for mistakes")
+        )
+        examples = choose_examples(searched, finder, effort.examples)
+        hearing = progress.part(0.72, 0.95, "Learning from mistakes")
+        _describe_all(examples, tested if folds.total else [], finder, hearing)
         fit = partial(_fit_verifier, design, examples)
-        *verifiers, whole = parallel_map(fit, [*range(folds.total), None], progress.part(0.93, 1))
+        *verifiers, whole = parallel_map(fit, [*range(folds.total), None], progress.part(0.95, 1))
         finder = replace(finder, verifier=whole)
         fold_finders = [replace(each, verifier=own) for each, own in zip(fold_finders, verifiers, strict=True)]
     if not folds.total:
         return TrainedFinder(finder, None)
     midpoint, test = try_folds(tested, fold_finders, folds.optimistic)
     return TrainedFinder(replace(finder, midpoint=midpoint), test)
+
+
+def warm_up_finder(clip: Clip) -> None:
+    """Train a useless finder on a scrap of sound, which compiles or loads the kernels."""
+    data = Dataset.from_arrays([clip.samples], clip.rate, ["scrap"])
+    train_finder(data, [], effort=Effort(steps=2, places=1, empty_places=1, layings=1, examples=2))
 
 
 def _read(

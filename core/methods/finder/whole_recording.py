@@ -42,8 +42,7 @@ def search_recording(finder: Finder, recording: Recording) -> Iterator[Advance]:
         return [event for event in inside if event.duration * recording.rate >= 1]
 
     block_seconds = min(_BLOCK_FRAMES * framing.frame_seconds, _LONGEST_BLOCK_SECONDS)
-    with recording.open() as file:
-        for frames in file.blocks(0, recording.frames, size=max(round(block_seconds * recording.rate), 1)):
-            events = events_in(frames, last=False)
-            yield Advance(events, max(judge.decided_seconds, 0))
+    for frames in recording.blocks(max(round(block_seconds * recording.rate), 1)):
+        events = events_in(frames, last=False)
+        yield Advance(events, max(judge.decided_seconds, 0))
     yield Advance(events_in(np.empty((0, recording.channels)), last=True), recording.duration)

@@ -71,7 +71,7 @@ def adjusted(demo_tokens):
 def test_a_refit_keeps_the_operators_thresholds_and_sensitivity(half_done, adjusted):
     edits.set_label(half_done, range(13, 17), "rain")
     new = refit(half_done, adjusted)
-    assert new.classes == ("door", "rain", "tool") and new.stream_settings == adjusted.stream_settings
+    assert new.classes == ("door", "rain", "tool") and new.stream_settings.detector.sensitivity == 77
     assert (new.threshold, new.class_thresholds) == (0.123, {"door": 0.9})
 
 

@@ -89,11 +89,11 @@ def test_digital_silence_is_refused(model):
         model.classify(Clip(np.zeros(999), 16_000))
 
 
-def test_one_token_a_class_is_enough_and_one_class_is_not(model, demo_tokens):
+def test_one_token_a_class_is_enough_and_so_is_one_class(model, demo_tokens):
     method = make_method(model.method.name)
-    assert train(demo_tokens[::6], method).classify(demo_tokens[6].clip()).best == "tool"
-    with pytest.raises(EarmarkError, match=r"two classes.*'door'"):
-        train(demo_tokens[:6], method)
+    assert train(demo_tokens[::6], method, finder=False).classify(demo_tokens[6].clip()).best == "tool"
+    doors = train(demo_tokens[:6], method, finder=False)
+    assert doors.classes == ("door",) and doors.classify(demo_tokens[0].clip()).label == "door"
 
 
 def test_training_can_be_cancelled(model, demo_tokens):

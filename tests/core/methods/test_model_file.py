@@ -91,7 +91,10 @@ def test_arrays_that_do_not_fit_give_a_model_or_a_clear_error(saved, seed):
 def test_a_strange_header_gives_a_model_or_a_clear_error(saved, data):
     def spoil(members):
         header = json.loads(members["model.json"])
-        part = data.draw(st.sampled_from([header, header["settings"], header["confidence"]]))
+        design = header["finder"]["design"]
+        part = data.draw(
+            st.sampled_from([header, header["settings"], header["confidence"], design, design["framing"]])
+        )
         part[data.draw(st.sampled_from(sorted(part)))] = data.draw(
             st.sampled_from([None, -1, 0, 1, 7, 1e300, "x", [], ["a", "b"], {}])
         )

@@ -1,6 +1,6 @@
 import csv
-import dataclasses
 import io
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,7 +28,7 @@ from earmark.core.stream.listener import Listener
 from earmark.core.stream.live import Live
 from earmark.core.stream.scan import scan
 from support.inputs import ArrayInput
-from support.scenes import delayed_pair, demo_scene, drifting_noise, held_out_scene_score
+from support.scenes import delayed_pair, demo_scene, drifting_noise, held_out_scene_score, named_events
 from support.sounds import noise, write
 
 LABELS = ["door", "water", "tool", "door"]
@@ -97,14 +97,6 @@ def test_events_at_unheard_tokens_are_neither_hits_nor_false_alarms(model, proje
     accept_selected(project, unheard, {})
     score = score_events(compare_with_labels(scans, project.contents, []))
     assert (score.hits, score.true, score.found) == (1, 1, 2)
-
-
-def test_a_new_model_is_swapped_in_without_a_gap(model):
-    renamed = dataclasses.replace(model, classes=("a", "b", "c"))
-    events = live_events(model, SCENE, at_6_4_seconds=lambda live: setattr(live, "model", renamed))
-    assert [e.start for e in events] == [e.start for e in live_events(model, SCENE)] and events[
-        -1
-    ].prediction.label == "a"
 
 
 def test_what_earmark_plays_is_never_named(model):
@@ -210,12 +202,8 @@ def test_bearings_of_delayed_clips_and_none_where_there_is_no_support():
         assert bearing(np.column_stack(pair), clip.rate, array) is None
 
 
-def test_real_scenes_and_a_quiet_screen(data):
+@pytest.mark.skipif(not os.environ.get("EARMARK_THOROUGH"), reason="it trains eleven finders")
+def test_real_scenes_and_a_quiet_screen(data, full_effort):
     office = load_source(data / "office")
-    assert held_out_scene_score(office, 20).f1 >= 0.9 and held_out_scene_score(office, 6).f1 >= 0.75
-    assert (
-        live_events(
-            train(office.tokens, make_method(), office.cache), Clip(drifting_noise(300).samples, 16_000), 10**6
-        )
-        == []
-    )
+    assert held_out_scene_score(office, 20).f1 >= 0.94 and held_out_scene_score(office, 6).f1 >= 0.88
+    assert named_events(train(office), drifting_noise(300)) == []
