@@ -57,7 +57,8 @@ def _highest_rise(contrast: np.ndarray, level: np.ndarray) -> float:
 
 def _grouped(contrast: np.ndarray) -> np.ndarray:
     """Return the mean of each group of neighbouring bands."""
-    return sum(contrast[:, band::_BANDS_IN_GROUP] for band in range(_BANDS_IN_GROUP)) / np.float32(_BANDS_IN_GROUP)
+    members = [contrast[:, band::_BANDS_IN_GROUP] for band in range(_BANDS_IN_GROUP)]
+    return np.mean(members, axis=0)
 
 
 def _low(values: np.ndarray) -> float:
