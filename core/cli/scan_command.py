@@ -33,8 +33,9 @@ def scan(
 ) -> None:
     """Find the sounds in recordings, and name them with a model.
 
-    It writes CSV: file,start,end,label,best,confidence,channel.
-    --set takes the detector's sensitivity, low, high, shortest, longest and gap.
+    It writes CSV: file,start,end,label,best,confidence,channel,low,high.
+    --set takes the detector's sensitivity, low, high, shortest, longest and gap,
+    which govern the unknown sounds.
     """
     if continuous and not model:
         raise UsageError("--continuous needs --model")

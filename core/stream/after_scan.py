@@ -18,7 +18,7 @@ from ..project.importing.gathering import Gathered, SourceFile, gather
 from ..project.project import Project
 from .scan import Scanned
 
-CSV_HEADER = ["file", "start", "end", "label", "best", "confidence", "channel"]
+CSV_HEADER = ["file", "start", "end", "label", "best", "confidence", "channel", "low", "high"]
 _DECIMALS = 4
 
 
@@ -30,7 +30,7 @@ def csv_rows(scanned: Scanned) -> list[list[object]]:
         end = round(event.end, _DECIMALS)
         confidence = None if event.confidence is None else round(event.confidence, _DECIMALS)
         channel = None if event.channel is None else event.channel + 1
-        rows.append([event.file, start, end, event.label, event.best, confidence, channel])
+        rows.append([event.file, start, end, event.label, event.best, confidence, channel, event.low, event.high])
     return rows
 
 

@@ -10,7 +10,7 @@ from ..audio.reader import require_finite
 from ..common.errors import UsageError, naming
 from ..dsp.detector import DetectorSettings
 from ..dsp.event import Event
-from ..methods.finder.event_finder import LONGEST_BLOCK_SECONDS, Block, EventFinder
+from ..methods.finder.event_finder import Block, EventFinder
 from ..methods.model import Model
 
 
@@ -87,7 +87,7 @@ class Listener:
         """Cut and prepare frames as blocks for `finder`. This may run ahead of the finder, on another thread."""
         frames = self._checked(frames)
         self._has_ended = last
-        step = LONGEST_BLOCK_SECONDS * self.rate
+        step = max(round(self.finder.block_seconds * self.rate), 1)
         # Even no frames make one block, which can end the stream.
         for first in range(0, max(len(frames), 1), step):
             part = np.ascontiguousarray(frames[first : first + step], np.float32)

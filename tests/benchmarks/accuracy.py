@@ -55,7 +55,7 @@ def row(name, value, splits=()):
 
 
 def predictions(source, training, test):
-    model = train(training, METHOD, source.cache)
+    model = train(training, METHOD, source.cache, finder=False)
     return list(
         model.decide(model.scores(list(token_features(model.method.front_end, test, source.cache, []).values())))
     )

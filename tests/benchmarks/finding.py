@@ -9,16 +9,14 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import earmark.core as em
 import numpy as np
-from earmark.core.dsp.noise import power
+from earmark.core.common.parallel import serial_blas
 from earmark.core.methods.finder.matching import Comparison, score_events
-from support.scenes import in_quick_succession, named_events, rooms
+from room_test import room_scene, samples_and_rests, taught_and_tested
+from support.scenes import in_quick_succession, named_events
 from template_matching import TemplateMatcher
 from timing import DATA
 
 SETS = ["finch", "cough", "drums", "bats", "birds"]
-ROOM_CLASSES = ["doorslam", "drawer", "keysDrop", "knock", "pageturn"]
-ROOM_RATE = 16_000
-SAMPLE_SECONDS = 30
 
 
 def tested_recordings(name):
@@ -40,11 +38,13 @@ def scene_set_rows(name):
     training = em.load(DATA / "scenes" / name / "train", complete=True)
     tested = tested_recordings(name)
     model, training_seconds = timed(lambda: em.train(training))
-    found, seconds = timed(lambda: [named_events(model, clip) for clip, _ in tested])
+    with serial_blas():
+        found, seconds = timed(lambda: [named_events(model, clip) for clip, _ in tested])
 
     labelled = [token for token in training.tokens if token.label]
     matcher = TemplateMatcher(labelled)
-    matches, peer_seconds = timed(lambda: [matcher.find(clip, labelled[0].is_instant) for clip, _ in tested])
+    with serial_blas():
+        matches, peer_seconds = timed(lambda: [matcher.find(clip, labelled[0].is_instant) for clip, _ in tested])
     # The peer is given the threshold that is best on the test files, which flatters it.
     peer = max(
         f1(tested, [[event for event in events if event.confidence >= threshold] for events in matches])
@@ -77,36 +77,14 @@ def taps_rows():
     yield f"| Taps 0.15 s apart, whatever their class | | {score.f1:.3f} |"
 
 
-def room_scene(tokens, room, snr_db):
-    """The first 3 s of each clip, shuffled and one every 4 s, over the looped room."""
-    samples = np.resize(room.samples, (4 * len(tokens) + 4) * room.rate)
-    true = []
-    for place, index in enumerate(np.random.default_rng(0).permutation(len(tokens))):
-        sound = tokens[index].clip().samples[: 3 * room.rate]
-        start = 4 + 4 * place
-        gain = np.sqrt(power(room.samples) * 10 ** (snr_db / 10) / power(sound))
-        samples[start * room.rate :][: len(sound)] += gain * sound
-        true.append(em.Event(start, start + len(sound) / room.rate, tokens[index].label))
-    return em.Clip(samples, room.rate), true
-
-
 def room_rows():
-    office = [token for token in em.load(DATA / "office").tokens if token.label in ROOM_CLASSES]
-    sounds = [token.clip().resampled(ROOM_RATE).samples for token in office]
-    resampled = em.Dataset.from_arrays(sounds, ROOM_RATE, [token.label for token in office])
-    is_taught = [token.fold in ("1", "2") for token in office]
-    taught = [token for token, chosen in zip(resampled.tokens, is_taught, strict=True) if chosen]
-    tested = [token for token, chosen in zip(resampled.tokens, is_taught, strict=True) if not chosen]
-    new_room_model = em.train(taught, cache=resampled.cache)
+    taught, tested = taught_and_tested()
+    new_room_model = em.train(taught)
 
     scores = {("sampled", 12): [], ("sampled", 3): [], ("new", 12): []}
     false_alarms = {"sampled": 0, "new": 0}
-    for room in rooms(DATA, ROOM_RATE).values():
-        sample, rest = np.split(room.samples, [SAMPLE_SECONDS * ROOM_RATE])
-        rest = em.Clip(rest, ROOM_RATE)
-        [background] = em.Dataset.from_arrays([sample], ROOM_RATE).tokens
-        sampled_room_model = em.train([*taught, background._replace(is_background=True)], cache=resampled.cache)
-        models = {"sampled": sampled_room_model, "new": new_room_model}
+    for sample, rest in samples_and_rests().values():
+        models = {"sampled": em.train([*taught, sample]), "new": new_room_model}
         for (kind, snr_db), of_each_room in scores.items():
             clip, true = room_scene(tested, rest, snr_db)
             of_each_room.append(

@@ -53,7 +53,7 @@ for name in sys.argv[1:] or ["office", "impacts", "household"]:
     data = em.load(DATA / name)
     right = dict.fromkeys(FORMS, 0)
     for fold in sorted({token.fold for token in data.tokens}):
-        model = em.train([token for token in data.tokens if token.fold != fold], cache=data.cache)
+        model = em.train([token for token in data.tokens if token.fold != fold], cache=data.cache, finder=False)
         for token in (token for token in data.tokens if token.fold == fold):
             clip = token.clip()
             for form, make in FORMS.items():

@@ -12,6 +12,7 @@ import psutil
 import soundfile
 from bench_window import Heartbeat, operator_at_window
 from earmark.core.audio.capture import DeviceInput, InputChoice
+from earmark.core.audio.clip import Clip
 from earmark.core.dsp.bearing import ArraySettings, bearing, sector
 from earmark.core.dsp.detector import DetectorSettings, detect
 from earmark.core.methods.model_file import save_model
@@ -21,11 +22,14 @@ from earmark.core.project.event_log import EventLog
 from earmark.core.project.sources import load_source
 from earmark.core.stream.listener import Listener
 from earmark.core.stream.live import Live
+from room_test import RATE, room_scene, samples_and_rests, taught_and_tested
 from support.scenes import delayed_pair, drifting_noise, f1, held_out_scene_score, onset_counts, scene, taps_f1
 from timing import DATA
 
 office = load_source(DATA / "office")
 model = train([token for token in office.tokens if token.fold != "1"], make_method(), office.cache)
+taught, tested = taught_and_tested()
+rooms = samples_and_rests()
 unseen = [token for token in office.tokens if token.fold == "1"]
 
 
@@ -54,31 +58,28 @@ def accuracy():
 
 
 def scan_speed(folder):
-    save_model(model, folder / "model")
-    with soundfile.SoundFile(folder / "hour.wav", "w", 48_000, 1, "PCM_16") as file:
-        for seed in range(10):
-            file.write(scene(unseen[:36], 20, seed, every=10, rate=48_000)[0].samples[: 360 * 48_000])
-    began = time.perf_counter()
-    subprocess.run(
-        [
-            Path(sys.executable).with_name("earmark-cli"),
-            "scan",
-            folder / "hour.wav",
-            "--model",
-            folder / "model",
-            "-o",
-            folder / "hour.csv",
-        ],
-        check=True,
-    )
-    print(f"Scanning an hour at 48 kHz, whole process: {3_600 / (time.perf_counter() - began):.0f}× real time")
+    """An hour of the room test's scenes, with a model that knows none of the rooms."""
+    save_model(train(taught), folder / "model")
+    scenes = [room_scene(tested, rest, 12)[0].samples for _, rest in rooms.values()]
+    hour = Clip(0.3 * np.resize(np.concatenate(scenes), 3_600 * RATE), RATE)
+    for rate in (RATE, 48_000):
+        soundfile.write(folder / "hour.wav", hour.resampled(rate).samples, rate)
+        command = [Path(sys.executable).with_name("earmark-cli"), "scan", "hour.wav", "--model", "model"]
+        began = time.perf_counter()
+        subprocess.run(command, cwd=folder, stdout=subprocess.DEVNULL, check=True)
+        print(
+            f"Scanning an hour of rooms at {rate:,} Hz, whole process: {3_600 / (time.perf_counter() - began):.0f}×"
+        )
 
 
 def latency(operator):
-    """From the end of each sound in the room to the last change of the class on screen before the next."""
-    clip, truth = scene(unseen[::2], 25, rate=48_000)
+    """From the end of each sound in the café to its class appearing on screen."""
+    sample, rest = rooms["cafe"]
+    clip, true = room_scene(tested[::2], rest, 12)
+    clip = Clip(0.5 * clip.samples / np.abs(clip.samples).max(), RATE).resampled(48_000)
+    truth = [event[:3] for event in true]
     operator.click("Live")
-    operator.state.current_model.use(model)
+    operator.state.current_model.use(train([*taught, sample]))
     pane, delays = operator.page.listen, []
     operator.click("Listen", settle=False)
     operator.until(lambda: pane.verdict.idle == "Listening")

@@ -18,9 +18,8 @@ from ...dsp.detector import Detector, DetectorSettings
 from ...dsp.event import Event
 from ..model import Model
 from .reporting import Reporter
-from .search import Glimpse, Judge, Judged, Lookout
+from .search import LONGEST_BLOCK_SECONDS, Glimpse, Judge, Judged, Lookout, block_seconds
 
-LONGEST_BLOCK_SECONDS = 6
 _LAG_SECONDS = 14  # an event's audio must still be held after the stream's first few seconds and one more block
 _READY_SECONDS = 0.6  # once this much has been judged, the detector knows the background
 
@@ -32,7 +31,7 @@ _BEFORE_WEIGHT = 1.5  # above 1, so that a loud channel's chance swings do not c
 
 
 class Block(NamedTuple):
-    """Part of a stream, of at most `LONGEST_BLOCK_SECONDS`. Both arrays are shaped (frames, channels)."""
+    """Part of a stream, of at most `EventFinder.block_seconds`. Both arrays are shaped (frames, channels)."""
 
     frames: np.ndarray
     resampled: np.ndarray
@@ -71,8 +70,10 @@ class EventFinder:
         self._windows_done = 0
         self._held_seconds = self._seconds_to_hold()
         self.history = History(self._held_seconds, rate, channels)
+        self.block_seconds: float = LONGEST_BLOCK_SECONDS
         self._search: _Search | None = None
         if model is not None and model.finder is not None and not self.continuous:
+            self.block_seconds = block_seconds(model.finder, channels)
             judge = Judge(model.finder, channels, self._held_seconds)
             self._search = _Search(Lookout(model.finder, channels), judge, Reporter(judge.opinion_of))
 

@@ -59,7 +59,10 @@ def tested_tokens(scene: Scene) -> list[Token]:
     """Return the tokens that a finder must find when it is tested on a scene."""
     if not scene.is_tested:
         return []
-    return [token for token in scene.tokens if token.is_testable and scene.knows(token.start, token.end)]
+    testable = [token for token in scene.tokens if token.is_testable]
+    return [
+        token for token in testable if scene.knows(token.start, token.start if token.is_instant else token.end)
+    ]
 
 
 def _groups(scenes: Sequence[Scene]) -> list[list[Scene]]:

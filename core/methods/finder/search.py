@@ -12,6 +12,16 @@ from .finder import Finder, confidence_of
 from .verifier import Excerpt, seconds_heard_before
 
 
+LONGEST_BLOCK_SECONDS = 6
+_BLOCK_FRAMES = 2_000  # over all channels
+
+
+def block_seconds(finder: Finder, channels: int) -> float:
+    """Return how much of a stream to give a lookout at a time. It bounds the memory that the networks need."""
+    frames = max(_BLOCK_FRAMES // channels, finder.design.lookback)
+    return min(frames * finder.design.framing.frame_seconds, LONGEST_BLOCK_SECONDS)
+
+
 class Glimpse(NamedTuple):
     """What the networks made of the next part of a stream. The outputs lag behind the contrast."""
 

@@ -9,10 +9,7 @@ import soxr
 from ...dataset.recording import Recording
 from ...dsp.event import Event
 from .finder import Finder
-from .search import Judge, Lookout
-
-_BLOCK_FRAMES = 1_000  # of the finder's; a block is then about as much work at any rate
-_LONGEST_BLOCK_SECONDS = 6
+from .search import Judge, Lookout, block_seconds
 
 
 class Advance(NamedTuple):
@@ -41,8 +38,8 @@ def search_recording(finder: Finder, recording: Recording) -> Iterator[Advance]:
         inside = [event._replace(end=min(event.end, recording.duration)) for event in events]
         return [event for event in inside if event.duration * recording.rate >= 1]
 
-    block_seconds = min(_BLOCK_FRAMES * framing.frame_seconds, _LONGEST_BLOCK_SECONDS)
-    for frames in recording.blocks(max(round(block_seconds * recording.rate), 1)):
+    block_size = max(round(block_seconds(finder, recording.channels) * recording.rate), 1)
+    for frames in recording.blocks(block_size):
         events = events_in(frames, last=False)
         yield Advance(events, max(judge.decided_seconds, 0))
     yield Advance(events_in(np.empty((0, recording.channels)), last=True), recording.duration)

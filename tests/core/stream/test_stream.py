@@ -178,8 +178,8 @@ def test_the_scan_command(cli, model, project, tmp_path):
     assert [row["label"] for row in csv.DictReader(io.StringIO(named.out))] == LABELS
     assert (
         bare.code == 0
-        and bare.out.startswith("file,start,end,label,best,confidence,channel\n")
-        and bare.out.count(",,,,") == 4
+        and bare.out.startswith("file,start,end,label,best,confidence,channel,low,high\n")
+        and bare.out.count(",,,,,,") == 4
     )
     assert cli("scan", scene, "--model", tmp_path / "model", "--format", "raven", "-o", tmp_path / "out").code == 0
     assert (tmp_path / "out/scene.Table.1.selections.txt").read_text().count("door") == 2
