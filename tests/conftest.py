@@ -21,6 +21,13 @@ settings.register_profile("thorough", max_examples=3_000, deadline=None, databas
 settings.load_profile("thorough" if os.environ.get("EARMARK_THOROUGH") else "quick")
 
 
+def pytest_configure(config):
+    """Parallel workers already fill the cores, so BLAS's and OpenMP's own threads would only spin against them."""
+    if config.getoption("numprocesses", None):  # the workers start later, and inherit these
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_devices():
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
@@ -30,6 +37,7 @@ def _no_real_devices():
 
 FULL_EFFORT = finder_training.EFFORT
 QUICK_EFFORT = finder_training.Effort(steps=160, places=12, empty_places=10, layings=60, examples=150)
+LEAST_EFFORT = finder_training.Effort(steps=4, places=2, empty_places=1, layings=6, examples=10, strangers=8)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,6 +66,12 @@ def _quick_finders():
 def full_effort(monkeypatch):
     """Finders are trained as they are for an operator."""
     monkeypatch.setattr(finder_training, "EFFORT", FULL_EFFORT)
+
+
+@pytest.fixture
+def least_effort(monkeypatch):
+    """Finders go through every stage of training, but learn nothing. For tests that do not look at what is found."""
+    monkeypatch.setattr(finder_training, "EFFORT", LEAST_EFFORT)
 
 
 @pytest.fixture

@@ -111,8 +111,8 @@ def test_arrays_give_the_model_that_their_files_give(demo, model):
     data = em.load(demo)
     arrays = em.Dataset.from_arrays([token.clip().samples for token in data.tokens], RATE, data.labels)
     clips = [demo_clip(label, 60) for label in model.classes]
-    found = [em.train(arrays, "vq").classify(clip.samples, clip.rate) for clip in clips]
-    expected = [em.train(data, "vq").classify(clip) for clip in clips]
+    found = [em.train(arrays, "vq", finder=False).classify(clip.samples, clip.rate) for clip in clips]
+    expected = [em.train(data, "vq", finder=False).classify(clip) for clip in clips]
     assert [each.best for each in found] == [each.best for each in expected] == list(model.classes)
 
 

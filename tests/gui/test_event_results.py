@@ -66,7 +66,7 @@ def test_train_leads_with_events_whose_mistakes_can_be_heard_and_labelled(operat
     assert operator.state.model.operator_threshold is None and events.threshold.value() == 500
 
 
-def test_one_class_trains_and_shows_no_accuracy(operator, tmp_path):
+def test_one_class_trains_and_shows_no_accuracy(operator, tmp_path, least_effort):
     import_complete(operator, write_checked_scenes(tmp_path / "doors", classes=["door"]))
     operator.press("Ctrl+T")
     assert operator.state.model.classes == ("door",) and operator.page.events.headline.isVisible()

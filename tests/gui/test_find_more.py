@@ -139,7 +139,11 @@ def test_a_cancelled_round_stays_cancelled(night, script):
 
 
 def test_checked_stretches_give_event_figures(night, monkeypatch):
-    monkeypatch.setattr(training, "EFFORT", training.Effort(steps=80, places=4, layings=20, examples=40))
+    monkeypatch.setattr(
+        training,
+        "EFFORT",
+        training.Effort(steps=80, places=4, empty_places=4, layings=20, examples=40, strangers=40),
+    )
     figures = night.page.event_figures
     label(night, ONSETS[1:-2])
     label(night, ONSETS[-2:], "pong")

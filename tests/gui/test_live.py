@@ -8,7 +8,6 @@ from earmark.core.audio.clip import Clip
 from earmark.core.dataset.demo import demo_clip
 from earmark.core.dsp.event import Event
 from earmark.core.labelling import refitting
-from earmark.core.methods.finder import training as finder_training
 from earmark.core.methods.training import train
 from earmark.core.project.models import saved_models
 from earmark.core.project.takes import open_takes
@@ -23,8 +22,6 @@ from PySide6.QtWidgets import QDialog
 from support.inputs import ArrayInput
 from support.scenes import demo_scene
 from support.sounds import noise, pings, write
-
-LEAST_EFFORT = finder_training.Effort(steps=4, places=2, layings=6, examples=10)
 
 
 @pytest.fixture
@@ -74,8 +71,7 @@ def record_at_once(operator, monkeypatch, label):
     operator.press("R", "A")
 
 
-def test_from_takes_to_a_learnt_room(card, operator, monkeypatch):
-    monkeypatch.setattr(finder_training, "EFFORT", LEAST_EFFORT)
+def test_from_takes_to_a_learnt_room(card, operator, monkeypatch, least_effort):
     monkeypatch.setattr(room, "ROOM_SECONDS", 1)
     for label in ("door", "tool"):
         record_at_once(operator, monkeypatch, label)

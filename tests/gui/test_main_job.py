@@ -9,7 +9,7 @@ from earmark.core.methods.model_file import load_model
 from support.sounds import tone, write
 
 
-def test_from_welcome_through_the_demo_to_a_confusion_matrix(operator, monkeypatch, tmp_path):
+def test_from_welcome_through_the_demo_to_a_confusion_matrix(operator, monkeypatch, tmp_path, least_effort):
     fit, threads = RidgeTrainer.fit, set()
     monkeypatch.setattr(RidgeTrainer, "fit", lambda *given: threads.add(threading.current_thread()) or fit(*given))
     operator.click("Try the demo")

@@ -16,7 +16,6 @@ from .design import Design
 from .folds import NEVER_HELD_OUT
 from .material import Mark, Material, made_up_material
 
-_STRANGERS = 240
 _STRANGER_SHARE = 0.6  # of a typical token's length
 _LONGEST_TYPICAL_SECONDS = 1.0  # strangers do not grow with tokens that are longer
 _PLACE_FRAMES = 3 * CROP_FRAMES
@@ -33,13 +32,13 @@ _LEAD_FRAMES = 32
 class Places:
     """Makes synthetic places that suit a design."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, strangers: int) -> None:
         self._framing = design.framing
         self.typical_seconds = min(design.typical_seconds, _LONGEST_TYPICAL_SECONDS)
         seconds = _STRANGER_SHARE * self.typical_seconds
         self._scale = Scale(self._framing.rate, self._framing.low, self._framing.high, seconds)
         random = np.random.default_rng(0)
-        self._strangers = [stranger(random, self._scale) for _ in range(_STRANGERS)]
+        self._strangers = [stranger(random, self._scale) for _ in range(strangers)]
 
     def samples(self, random: np.random.Generator, count: int) -> np.ndarray:
         return busy_place(random, self._scale, count, self._strangers)

@@ -49,6 +49,8 @@ class Effort(NamedTuple):
     """How many times tokens are laid into places, for the verifier."""
     examples: int = 900
     """For the verifier, of the classes; there are as many of none."""
+    strangers: int = 240
+    """Synthetic sounds of no class, from which the synthetic places are filled."""
 
 
 EFFORT = Effort()
@@ -69,7 +71,7 @@ def train_finder(
     """
     effort = effort or EFFORT
     classes, design, real, folds = _read(data, problems, progress.part(0, 0.08, "Reading scenes"))
-    places = Places(design)
+    places = Places(design, effort.strangers)
     making = progress.part(0.08, 0.12, "Making up places")
     synthetic = list(parallel_map(places.material, range(effort.places), making))
     learning = progress.part(0.12, 0.55, "Learning to find the sounds")
@@ -113,7 +115,7 @@ def train_finder(
 def warm_up_finder(clip: Clip) -> None:
     """Train a useless finder on a scrap of sound, which compiles or loads the kernels."""
     data = Dataset.from_arrays([clip.samples], clip.rate, ["scrap"])
-    train_finder(data, [], effort=Effort(steps=2, places=1, empty_places=1, layings=1, examples=2))
+    train_finder(data, [], effort=Effort(steps=2, places=1, empty_places=0, layings=1, examples=2, strangers=2))
 
 
 def _read(

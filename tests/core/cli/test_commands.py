@@ -15,7 +15,7 @@ def csv_rows(text):
     return list(csv.DictReader(io.StringIO(text)))
 
 
-def test_background_audio_is_never_named_and_may_not_be_a_class_too(cli, demo, tmp_path):
+def test_background_audio_is_never_named_and_may_not_be_a_class_too(cli, demo, tmp_path, least_effort):
     for label in ("door", "tool"):
         shutil.copytree(demo / label, tmp_path / "sounds" / label)
     room = shutil.copytree(demo / "water", tmp_path / "room")
@@ -51,7 +51,7 @@ def test_from_the_demo_to_classified_files(cli, tmp_path):
     assert evaluate(project)["confusion"] == result["confusion"]
     assert evaluate(tmp_path / "out/tokens.csv")["confusion"] == result["confusion"]
 
-    assert cli("train", project, "-o", model, "--method", "hmm", "--set", "states=3").code == 0
+    assert cli("train", project, "-o", model, "--method", "hmm", "--set", "states=3", "--no-finder").code == 0
     write(demo / "tool/silent.wav", np.zeros(999))
     outcome = cli("classify", model, demo / "tool", tmp_path / "absent.wav")
     assert outcome.out.startswith("file,label,best,confidence\n")
@@ -87,7 +87,7 @@ def test_nothing_is_overwritten_unasked(cli, demo, tmp_path):
     assert outcome.code == 1
     assert "already exists" in outcome.err
     assert model.read_text() == "precious"
-    assert cli("train", demo, "-o", model, "--overwrite").code == 0
+    assert cli("train", demo, "-o", model, "--overwrite", "--no-finder").code == 0
 
 
 def test_evaluate_writes_a_report_and_replaces_it_only_when_asked(cli, demo, tmp_path):

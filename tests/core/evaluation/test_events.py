@@ -50,7 +50,7 @@ def test_a_test_set_gets_the_figures_of_a_scan(demo, scenes):
     assert (part.seconds, part.score().true) == (6, 1)
 
 
-def test_evaluate_prints_events_before_clips_and_reports_them(cli, scenes, tmp_path):
+def test_evaluate_prints_events_before_clips_and_reports_them(cli, scenes, tmp_path, least_effort):
     code, out, _ = cli(
         "evaluate", scenes, "--complete", "--method", "statistics", "--threshold", 1, "-o", tmp_path
     )
@@ -67,6 +67,8 @@ def test_one_class_has_event_figures_and_no_accuracy(cli, doors, tmp_path):
     assert code == 0 and list(summary) == ["events"] and "Accuracy" not in (tmp_path / "report.html").read_text()
     assert summary["events"]["per_class"]["door"]["true"] == 12 and summary["events"]["f1"] > 0.5
 
+
+def test_training_on_one_class_prints_its_event_figures(cli, doors, tmp_path, least_effort):
     code, _, err = cli("train", doors, "--complete", "--method", "statistics", "-o", tmp_path / "doors.earmark")
     assert code == 0 and "of 1 class, at" in err and "Events: precision" in err
 
@@ -80,7 +82,7 @@ def test_without_checked_stretches_the_figure_is_for_clips(cli, scenes):
         em.evaluate_finder(em.load(scenes))
 
 
-def test_too_little_checked_audio_leaves_the_figure_for_clips(cli, tmp_path):
+def test_too_little_checked_audio_leaves_the_figure_for_clips(cli, tmp_path, least_effort):
     few = write_checked_scenes(tmp_path, recordings=2, each=2)
     code, out, err = cli("evaluate", few, "--complete", "--method", "statistics")
     assert code == 0 and out.startswith("Accuracy") and "Too little checked audio" in err

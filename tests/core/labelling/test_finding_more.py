@@ -118,7 +118,9 @@ def test_finds_of_a_class_of_instants_become_instants_and_are_saved(night):
 
 
 def test_one_token_finds_the_rest_and_a_missing_recording_is_passed_over(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "EFFORT", training.Effort(steps=120, places=6, layings=24, examples=60))
+    monkeypatch.setattr(
+        training, "EFFORT", training.Effort(steps=120, places=6, empty_places=10, layings=24, examples=60)
+    )
     onsets = [2, 5, 8, 11, 14]
     em.import_paths(project, write(tmp_path / "pings.wav", pings(onsets, 16)))
     em.import_paths(project, write(tmp_path / "lost.wav", noise(seconds=12)), link=True)

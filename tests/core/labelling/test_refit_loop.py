@@ -68,27 +68,27 @@ def adjusted(demo_tokens):
     return with_sensitivity(model, 77)
 
 
-def test_a_refit_keeps_the_operators_thresholds_and_sensitivity(half_done, adjusted):
+def test_a_refit_keeps_the_operators_thresholds_and_sensitivity(half_done, adjusted, least_effort):
     edits.set_label(half_done, range(13, 17), "rain")
     new = refit(half_done, adjusted)
     assert new.classes == ("door", "rain", "tool") and new.stream_settings.detector.sensitivity == 77
     assert (new.threshold, new.class_thresholds) == (0.123, {"door": 0.9})
 
 
-def test_a_threshold_that_the_operator_never_set_is_fitted_again(half_done, adjusted):
+def test_a_threshold_that_the_operator_never_set_is_fitted_again(half_done, adjusted, least_effort):
     new = refit(half_done, replace(adjusted, operator_threshold=None))
     assert new.threshold == new.fitted_threshold != adjusted.fitted_threshold
 
 
 @pytest.mark.parametrize(("method", "augment"), [("modulation", False), ("statistics", True)])
-def test_a_refit_trains_as_the_saved_model_was_trained(half_done, method, augment, tmp_path):
+def test_a_refit_trains_as_the_saved_model_was_trained(half_done, method, augment, tmp_path, least_effort):
     train(half_done.contents.token_list(), method, augment=augment).save(tmp_path / "old")
     refit(half_done, load_model(tmp_path / "old")).save(tmp_path / "new")
     assert (tmp_path / "new").read_bytes() == (tmp_path / "old").read_bytes()
 
 
 def test_choices_do_not_pass_to_another_method_or_to_other_classes(adjusted, demo_tokens):
-    other_method = train(demo_tokens, "statistics")
-    other_classes = train([token._replace(label=token.label.upper()) for token in demo_tokens])
+    other_method = train(demo_tokens, "statistics", finder=False)
+    other_classes = train([token._replace(label=token.label.upper()) for token in demo_tokens], finder=False)
     assert keep_operator_choices(other_method, adjusted) is other_method
     assert keep_operator_choices(other_classes, adjusted) is other_classes

@@ -65,7 +65,7 @@ def random():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_boxes_at_one_time_are_told_apart_and_their_sounds_are_known_without_a_box(method, random):
-    model = em.train(duets(8, random), method)
+    model = em.train(duets(8, random), method, finder=False)
     assert accuracy(model, duets(4, random)) == 1
     for label in [*BANDS] * 4:
         assert model.classify(call(label, random) + hiss(random), RATE).best == label
@@ -73,7 +73,7 @@ def test_boxes_at_one_time_are_told_apart_and_their_sounds_are_known_without_a_b
 
 def test_tokens_with_and_without_boxes_train_together(random):
     alone = [token_of(call(label, random) + hiss(random), label) for label in [*BANDS] * 6]
-    model = em.train(duets(3, random) + alone[:6])
+    model = em.train(duets(3, random) + alone[:6], finder=False)
     assert accuracy(model, duets(3, random) + alone[6:]) == 1
 
 
@@ -81,7 +81,7 @@ def test_tokens_with_and_without_boxes_train_together(random):
 def test_the_size_of_a_box_does_not_give_the_class_away(method, random):
     boxes = [("tight", (500, 1_000)), ("loose", (200, 5_000))] * 40
     tokens = [token_of(call("low", random) + hiss(random), label, band) for label, band in boxes]
-    assert accuracy(em.train(tokens[:20], method), tokens[20:]) < 0.7
+    assert accuracy(em.train(tokens[:20], method, finder=False), tokens[20:]) < 0.7
 
 
 def test_the_band_and_the_background_are_kept_and_another_sound_is_not(random):

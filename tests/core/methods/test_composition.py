@@ -21,7 +21,7 @@ from support.sounds import noise
 
 
 def test_parts_that_agree_on_the_kind_of_features_compose(demo_tokens):
-    model = train(demo_tokens, Method.compose("mixed", SummaryFrontEnd, KernelRidge, {}))
+    model = train(demo_tokens, Method.compose("mixed", SummaryFrontEnd, KernelRidge, {}), finder=False)
     assert [model.classify(demo_clip(label, 50)).best for label in SOUNDS] == list(SOUNDS)
 
 
@@ -32,7 +32,7 @@ def test_parts_that_disagree_are_refused():
 
 @pytest.mark.parametrize("name", METHODS)
 def test_any_method_trains_with_or_without_augmentation(name, demo_tokens):
-    plain, augmented = (train(demo_tokens[::2], name, augment=augment) for augment in (False, True))
+    plain, augmented = (train(demo_tokens[::2], name, augment=augment, finder=False) for augment in (False, True))
     clips = [demo_clip(label, 50) for label in SOUNDS]
     noisy = [
         plain.features(Clip(clip.samples + noise(0, clip.duration, clip.rate, 0.01), clip.rate)) for clip in clips
@@ -50,10 +50,10 @@ def test_copies_are_in_the_group_of_their_token(demo_tokens):
 
 
 def test_a_model_keeps_its_front_ends_revision_and_a_newer_one_is_refused(demo_tokens, tmp_path, monkeypatch):
-    train(demo_tokens, "statistics").save(tmp_path / "old")
+    train(demo_tokens, "statistics", finder=False).save(tmp_path / "old")
     with monkeypatch.context() as patch:
         patch.setattr(SummaryFrontEnd, "latest_revision", 3)
-        new = train(demo_tokens, "statistics")
+        new = train(demo_tokens, "statistics", finder=False)
         new.save(tmp_path / "new")
         old = load_model(tmp_path / "old")
     assert (old.method.front_end.revision, new.method.front_end.revision) == (2, 3)

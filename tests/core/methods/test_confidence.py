@@ -69,7 +69,7 @@ def test_the_threshold_is_more_lenient_for_few_tokens_or_one_take_but_has_a_floo
 
 
 def test_a_class_threshold_beats_the_operators_which_beats_the_fitted_one(demo_tokens, tmp_path):
-    fitted = replace(train(demo_tokens, "statistics"), fitted_threshold=0.5)
+    fitted = replace(train(demo_tokens, "statistics", finder=False), fitted_threshold=0.5)
     replace(fitted, operator_threshold=0.8, class_thresholds={"tool": 0.3}).save(tmp_path / "model")
     chosen = load_model(tmp_path / "model")
     assert [fitted.prediction_of("door", confidence).label for confidence in (0.49, 0.5)] == ["", "door"]

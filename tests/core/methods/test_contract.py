@@ -104,7 +104,7 @@ def test_training_can_be_cancelled(model, demo_tokens):
 
 @pytest.mark.parametrize("description", [*METHODS, *VARIANTS])
 def test_each_variant_beats_chance_and_survives_its_file(description, demo_tokens, unseen, tmp_path):
-    trained = train(demo_tokens, named(description))
+    trained = train(demo_tokens, named(description), finder=False)
     save_model(trained, tmp_path / "model")
     loaded = load_model(tmp_path / "model")
     found = [loaded.classify(clip) for _, clip in unseen]

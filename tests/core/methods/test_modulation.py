@@ -55,10 +55,10 @@ def test_the_front_end_follows_the_data(tmp_path, rate, seconds, pitches):
 
 
 def test_strange_sounds_and_background_are_unknown(demo_tokens):
-    assert train(demo_tokens, make_method()).classify(Clip(tone(seconds=1), 16_000)).label == ""
+    assert train(demo_tokens, make_method(), finder=False).classify(Clip(tone(seconds=1), 16_000)).label == ""
     marked = [t._replace(label="", is_background=True) if t.label == "water" else t for t in demo_tokens]
     for name in ("modulation", "vq"):
-        model = train(marked, make_method(name))
+        model = train(marked, make_method(name), finder=False)
         assert [model.classify(demo_clip(label, 70)).label for label in ("water", "door")] == ["", "door"]
 
 
@@ -74,7 +74,7 @@ def test_dithered_padding_leaves_almost_no_trace(front_end):
 
 def test_unheard_labels_are_never_used_to_fit_the_confidence(demo_tokens):
     tokens = [token._replace(origin="unheard" if index % 2 else "ear") for index, token in enumerate(demo_tokens)]
-    model = train(tokens, make_method())
+    model = train(tokens, make_method(), finder=False)
     assert (model.tokens, len(model.held_out.truth)) == (18, 9)
 
 
@@ -89,5 +89,5 @@ def test_real_recordings_clean_and_in_noise(office):
 
 
 def test_plain_noise_is_unknown(office):
-    model = train(office.tokens, make_method(), office.cache)
+    model = train(office.tokens, make_method(), office.cache, finder=False)
     assert [model.classify(Clip(noise(7, seconds, 44_100), 44_100)).label for seconds in (0.2, 3, 10)] == [""] * 3

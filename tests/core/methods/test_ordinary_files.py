@@ -17,7 +17,7 @@ UNSEEN = [(label, demo_clip(label, number).samples) for label in SOUNDS for numb
 
 @pytest.fixture(scope="module")
 def model(demo):
-    return em.train(em.load(demo))
+    return em.train(em.load(demo), finder=False)
 
 
 def in_room_tone(samples, rate, seconds=3, snr_db=40):
@@ -46,7 +46,9 @@ def test_clips_like_the_tokens_are_classified_just_as_they_were_evaluated(model,
 
 def test_a_model_of_loose_clips_keeps_as_much_room_tone_as_they_had(demo_tokens):
     sounds = [in_room_tone(token.clip().samples, RATE, seconds=2) for token in demo_tokens]
-    loose = em.train(em.Dataset.from_arrays(sounds, RATE, [token.label for token in demo_tokens]), "statistics")
+    loose = em.train(
+        em.Dataset.from_arrays(sounds, RATE, [token.label for token in demo_tokens]), "statistics", finder=False
+    )
     longer = em.Clip(in_room_tone(UNSEEN[0][1], RATE, seconds=10), RATE)
     assert without_room_tone(longer, loose.stream_settings.trimming).duration == pytest.approx(5.3, abs=0.4)
     assert loose.classify(longer).best == "door"
@@ -93,7 +95,7 @@ def test_a_token_with_no_channel_is_learnt_from_the_one_with_the_sound():
 
 def test_real_clips_lose_little_to_room_tone_or_a_noisy_channel(data):
     office = em.load(data / "office")
-    model = em.train([token for token in office.tokens if token.fold != "1"], cache=office.cache)
+    model = em.train([token for token in office.tokens if token.fold != "1"], cache=office.cache, finder=False)
     tested = [(token.label, token.clip().samples) for token in office.tokens if token.fold == "1"]
 
     def count_right(change):

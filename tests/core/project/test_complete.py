@@ -106,7 +106,7 @@ def test_importing_a_new_class_cautions_about_what_was_checked_before(project, t
     assert checked(project.dataset()) == [("a", 0, 20)]
 
 
-def test_the_commands_take_complete(cli, demo, tmp_path):
+def test_the_commands_take_complete(cli, demo, tmp_path, least_effort):
     scenes = tmp_path / "scenes"
     for seed in range(6):
         label, hertz = [("low", 500), ("high", 3_000)][seed % 2]

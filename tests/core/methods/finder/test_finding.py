@@ -101,7 +101,7 @@ def test_busy_events_and_their_order_do_not_depend_on_the_blocks_and_little_is_h
         assert len(listener.finder._search.judge._samples) < 16 * clip.rate
 
 
-def test_a_token_that_cannot_be_read_is_skipped_and_named(demo_tokens):
+def test_a_token_that_cannot_be_read_is_skipped_and_named(demo_tokens, least_effort):
     missing = demo_tokens[0].recording._replace(
         name="gone.wav", path=demo_tokens[0].recording.path / "x", digest="x"
     )
