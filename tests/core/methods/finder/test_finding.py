@@ -4,6 +4,7 @@ import earmark.core as em
 import numpy as np
 import pytest
 from earmark.core.dataset.demo import SCENE_SOUNDS
+from earmark.core.methods.finder import training
 from earmark.core.methods.finder.matching import Comparison, score_events
 from support.scenes import named_events
 
@@ -63,7 +64,9 @@ def test_instants_are_found_at_their_times_even_together(full_effort):
     assert_found(model, [(2, "low"), (2.3, "low"), (4, "high"), (4, "low")], 0.03)
 
 
-def test_one_token_is_enough_and_another_sound_is_reported_with_no_label(tmp_path):
+def test_one_token_is_enough_and_another_sound_is_reported_with_no_label(tmp_path, monkeypatch):
+    # After the quick training, whether the other sound is refused is a matter of luck.
+    monkeypatch.setattr(training, "EFFORT", training.EFFORT._replace(steps=300, places=24))
     em.train(taught(["low"])).save(tmp_path / "model")
     clip = scene([(4, "low"), (6, "high")], 8, seed=1)
     events = em.Listener(RATE, 1, em.load_model(tmp_path / "model")).push(clip.samples, last=True)
