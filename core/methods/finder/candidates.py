@@ -148,7 +148,7 @@ class Decoder:
 
 def band_of(candidate: Candidate, label: int, design: Design) -> tuple[float, float] | tuple[None, None]:
     """Return a candidate's lowest and highest frequency in Hz, as a sound of one class, if that class has bands."""
-    if not design.traits[label].has_band:
+    if design.traits[label].band is None:
         return None, None
     edges = candidate.outputs[design.belief_columns + 2 * label :][:2] * BAND_OUTPUT_SCALE + BANDS / 2
     low = min(float(edges.min()), BANDS - 1)

@@ -42,7 +42,8 @@ BAND_OUTPUT_SCALE = BANDS / 4
 class ClassTraits(Settings):
     is_instant: bool
     """Most of its tokens are instants, so only its onsets are looked for."""
-    has_band: bool
+    band: tuple[float, float] | None
+    """The median edges in Hz of its tokens' bands, if at least half of them have one."""
     shortest_seconds: float = Field(gt=0)
     typical_seconds: float = Field(gt=0, le=limits.TOKEN_SECONDS)
 
@@ -79,7 +80,7 @@ class Design(Settings):
 
     @cached_property
     def has_bands(self) -> bool:
-        return any(traits.has_band for traits in self.traits)
+        return any(traits.band for traits in self.traits)
 
     @cached_property
     def is_instant(self) -> tuple[bool, ...]:
@@ -128,9 +129,10 @@ def design_for(tokens: Sequence[Token]) -> Design:
 
 def _traits_of(tokens: Sequence[Token]) -> ClassTraits:
     lengths = [token.duration for token in tokens]
+    bands = [token.band for token in tokens if token.has_band]
     return ClassTraits(
         is_instant=sum(token.is_instant for token in tokens) > len(tokens) / 2,
-        has_band=sum(token.has_band for token in tokens) >= len(tokens) / 2,
+        band=tuple(np.median(bands, axis=0).tolist()) if len(bands) >= len(tokens) / 2 else None,
         shortest_seconds=_SHORTEST_SHARE * float(np.percentile(lengths, _SHORT_PERCENTILE)),
         typical_seconds=float(np.median(lengths)),
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...audio.channels import strongest_channel
+from ...audio.channels import step_powers, strongest_channel
 from ...audio.clip import Clip
 from ...audio.history import History
 from ...dataset.token import fitted_band
@@ -28,6 +28,12 @@ _LOW_FREQUENCY_RATE = 8_000  # a model below this rate is for low sounds, which 
 
 _BEFORE_SECONDS = 0.25  # a channel's power in an event is compared with its power over this long before it
 _BEFORE_WEIGHT = 1.5  # above 1, so that a loud channel's chance swings do not count as a rise
+
+# What follows a named event is measured in steps of this share of that event.
+_STEP_SHARE = 0.1
+_LEAST_STEPS = 3
+_LEAST_POWER_SHARE = 0.25
+_LEAST_RISE = 10
 
 
 class Block(NamedTuple):
@@ -75,7 +81,9 @@ class EventFinder:
         if model is not None and model.finder is not None and not self.continuous:
             self.block_seconds = block_seconds(model.finder, channels)
             judge = Judge(model.finder, channels, self._held_seconds)
-            self._search = _Search(Lookout(model.finder, channels), judge, Reporter(judge.opinion_of))
+            self._search = _Search(
+                Lookout(model.finder, channels), judge, Reporter(judge.opinion_of, self._is_another_sound)
+            )
 
     def _seconds_to_hold(self) -> float:
         if self.model is None:
@@ -171,12 +179,22 @@ class EventFinder:
         return [event] if event and event.duration >= self.settings.shortest else []
 
     def _detector_until(self) -> float:
-        """Return the time before which the detector will start no more events, other than one that is covered."""
+        """Return the time before which no more of the detector's events, or rests of them, can start."""
         segmenter = self._detector.segmenter
         event = segmenter.open_event
-        if event is None or (self._search and self._search.reporter.is_covered(event)):
+        if event is None:
             return segmenter.seconds_judged
-        return event.start
+        return event.end if self._search and self._search.reporter.is_covered(event) else event.start
+
+    def _is_another_sound(self, named: Event, rest: Event) -> bool:
+        """Whether what follows a named event is about as loud, and rises out of a lull rather than ringing on."""
+        step = max(round(_STEP_SHARE * named.duration * self.rate), 2)
+        own, after = (step_powers(self.frames_of(each)[:, named.channel or 0], step) for each in (named, rest))
+        if len(own) == 0 or len(after) < _LEAST_STEPS:
+            return False
+        peak = int(after.argmax())
+        lull = min(own[-1], after[: peak + 1].min())
+        return bool(after[peak] > _LEAST_POWER_SHARE * own.max() and after[peak] > _LEAST_RISE * lull)
 
     def _labelled(self, judged: Judged) -> Judged:
         event = judged.event

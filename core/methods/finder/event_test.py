@@ -40,14 +40,20 @@ class Tested(NamedTuple):
     """An event at one of these is neither a hit nor a false alarm."""
     events: Sequence[Event]
     """Every candidate, with its best class and confidence, however low."""
+    weight: float = 1.0
+    """How many times its seconds and its false events count, if it stands for other audio that was not tested."""
 
 
 class _Ranked:
     """Tokens that each have a confidence, the most confident first."""
 
-    def __init__(self, pairs: list[tuple[Token, float]], classes: Sequence[str]) -> None:
+    def __init__(
+        self, pairs: list[tuple[Token, float]], classes: Sequence[str], weights: Sequence[float] = ()
+    ) -> None:
         numbers = {label: number for number, label in enumerate(classes)}
-        self.pairs = sorted(pairs, key=lambda pair: -pair[1])
+        order = sorted(range(len(pairs)), key=lambda index: -pairs[index][1])
+        self.pairs = [pairs[index] for index in order]
+        self.weights = np.array(weights)[order] if weights else np.ones(len(pairs))
         self.labels = np.array([numbers[token.label] for token, _ in self.pairs], np.int64)
         self._confidences = np.array([confidence for _, confidence in self.pairs])
 
@@ -97,19 +103,22 @@ class EventTest:
         self.optimistic = optimistic
         self.problems = tuple(problems)
         self.seconds = sum(stretch.seconds for stretch in stretches)
+        self._hours = sum(stretch.seconds * stretch.weight for stretch in stretches) / 3600
         self._true_by_digest: dict[str, list[Token]] = defaultdict(list)
         true: list[tuple[Token, float]] = []
         false: list[tuple[Token, float]] = []
+        weights: list[float] = []
         for stretch in stretches:
             own_true, own_false = _outcomes(stretch)
             true += own_true
             false += own_false
+            weights += [stretch.weight] * len(own_false)
             self._true_by_digest[stretch.recording.digest] += stretch.true
         self.classes = tuple(sorted({*classes, *class_names(token for token, _ in true + false)}))
         instants = set(class_names(token for token, _ in true if token.is_instant))
         false = [(token._replace(is_instant=token.label in instants), confidence) for token, confidence in false]
         self._true = _Ranked(true, self.classes)
-        self._false = _Ranked(false, self.classes)
+        self._false = _Ranked(false, self.classes, weights)
 
     def score(
         self, threshold: float = 0.5, label: str | None = None, class_thresholds: Thresholds = None
@@ -134,12 +143,12 @@ class EventTest:
         if label is not None:
             counts = counts[[name == label for name in self.classes]]
         hits, true, found = counts.sum(axis=0).tolist()
-        return EventScore(hits, true, found, self.seconds / 3600)
+        return EventScore(hits, true, found, self._hours)
 
     def class_scores(self, threshold: float = 0.5, class_thresholds: Thresholds = None) -> dict[str, EventScore]:
         """Return each class's `score`, by its name."""
         counts = self._counts(threshold, class_thresholds).tolist()
-        scores = [EventScore(hits, true, found, self.seconds / 3600) for hits, true, found in counts]
+        scores = [EventScore(hits, true, found, self._hours) for hits, true, found in counts]
         return dict(zip(self.classes, scores, strict=True))
 
     def mistakes(
@@ -186,6 +195,8 @@ class EventTest:
                 "Optimistic: the finder was trained and tested on parts of the same recording or group. "
                 "Check a stretch of another."
             )
+        if any(stretch.weight != 1 for stretch in self.stretches):
+            cautions.append("The checked audio is long, so the false alarms are estimated from a sample of it.")
         if len(self._true.pairs) < _FEW_EVENTS:
             cautions.append("With so few labelled events, the figures are rough.")
         if 0 < self.seconds < _LITTLE_SECONDS:
@@ -216,7 +227,8 @@ class EventTest:
         classes = len(self.classes)
         true = np.bincount(self._true.labels, minlength=classes)
         hits = np.bincount(self._true.labels[self._true.passes(thresholds)], minlength=classes)
-        false = np.bincount(self._false.labels[self._false.passes(thresholds)], minlength=classes)
+        passes = self._false.passes(thresholds)
+        false = np.bincount(self._false.labels[passes], self._false.weights[passes], classes).round().astype(int)
         return np.stack([hits, true, hits + false], axis=1)
 
 

@@ -38,8 +38,11 @@ def make_folds(scenes: Sequence[Scene]) -> Folds:
             continue
         counts = _class_counts(group)
         if any(count > _MOST_SHARE_OF_A_CLASS * totals[label] for label, count in counts.items()):
-            units += [[scene] for scene in group]
-            optimistic = optimistic or len(group) > 1
+            at_one_time: dict[tuple[str, float], list[Scene]] = defaultdict(list)  # the channels stay together
+            for scene in group:
+                at_one_time[scene.recording.digest, scene.start].append(scene)
+            units += at_one_time.values()
+            optimistic = optimistic or len(at_one_time) > 1
         else:
             units.append(group)
 

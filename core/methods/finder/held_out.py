@@ -57,8 +57,8 @@ def _tested(searched: Searched, finder: Finder) -> Tested:
             end = min(event.end, scene.recording.duration)
             events.append(event._replace(end=end, channel=scene.channel, confidence=float(scores.max())))
     unheard = [token for token in scene.tokens if not token.is_testable]
-    seconds = sum(end - start for start, end in scene.known)
-    return Tested(scene.recording, seconds, tested_tokens(scene), unheard, events)
+    seconds = sum(end - start for start, end in scene.known) / scene.channels_taken
+    return Tested(scene.recording, seconds, tested_tokens(scene), unheard, events, scene.weight)
 
 
 def _counts_at_midpoints(stretches: Sequence[Tested]) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...dataset.token import Token
 from ...dsp.images import BackgroundTracker, Framing, image_of
+from .channels import read_channels
 from .folds import NEVER_HELD_OUT
 from .scenes import Scene
 
@@ -53,9 +54,12 @@ class Material:
         return image_of(self.power, self.background)
 
 
-def real_material(scene: Scene, framing: Framing, classes: Sequence[str]) -> Material:
-    """Read a scene."""
-    samples = scene.read(framing.rate)
+def real_materials(scene: Scene, framing: Framing, classes: Sequence[str]) -> list[Material]:
+    """Read a scene. It gives one material for each channel that has something to teach."""
+    return [_real_material(each, samples, framing, classes) for each, samples in read_channels(scene, framing)]
+
+
+def _real_material(scene: Scene, samples: np.ndarray, framing: Framing, classes: Sequence[str]) -> Material:
     power, background = _frames_of(samples, framing)
     times = scene.start + np.arange(len(power)) * framing.frame_seconds
     is_known = np.zeros(len(power), bool)

@@ -7,14 +7,21 @@ from .search import Judged
 
 
 class Reporter:
-    """Reports each sound that the finder names, and each detector event that none of those touches, by their starts."""
+    """Reports each sound that the finder names, and what they leave of the detector's events, by their starts."""
 
-    def __init__(self, opinion_of: Callable[[Event], Judged]) -> None:
-        """`opinion_of` gives a best class to a detector event in which the finder had no candidate."""
+    def __init__(
+        self, opinion_of: Callable[[Event], Judged], is_another_sound: Callable[[Event, Event], bool]
+    ) -> None:
+        """`opinion_of` gives a best class to a detector event in which the finder had no candidate.
+
+        `is_another_sound` is given a named event, and the rest of a detector event that goes on after it.
+        """
         self._opinion_of = opinion_of
+        self._is_another_sound = is_another_sound
         self._judged: list[Judged] = []  # all that a detector event might still overlap, named or not
         self._named: list[Judged] = []
         self._detected: list[Event] = []
+        self._covered: list[Event] = []  # those of the detector that wait to see what is left of them
 
     def add(self, judged: Sequence[Judged], detected: Sequence[Event]) -> None:
         """Take the finder's candidates, with labels for those that passed the threshold, and the detector's events."""
@@ -38,7 +45,7 @@ class Reporter:
         No more will start before `finder_until` from the finder, or, uncovered, before `detector_until` from the
         detector. An event is also held back until the stream has reached its end, at `heard_until`.
         """
-        self._detected = [event for event in self._detected if not self.is_covered(event)]
+        self._set_covered_aside(finder_until)
         released = []
         while self._named or self._detected:
             if self._detected and self._detected[0].start == self.first_waiting:
@@ -54,6 +61,19 @@ class Reporter:
 
     def forget_before(self, seconds: float) -> None:
         self._judged = [each for each in self._judged if each.event.end >= seconds]
+
+    def _set_covered_aside(self, finder_until: float) -> None:
+        """Replace each detector event that a named one touches by its rest, if that is another sound."""
+        self._covered += [event for event in self._detected if self.is_covered(event)]
+        self._detected = [event for event in self._detected if not self.is_covered(event)]
+        for event in [event for event in self._covered if event.end <= finder_until]:
+            self._covered.remove(event)
+            named = [each.event for each in self._overlapping(event) if each.event.label]
+            last = max(named, key=lambda each: each.end)
+            rest = Event(last.end, event.end)
+            if rest.duration > 0 and self._is_another_sound(last, rest):
+                self._detected.append(rest)
+        self._detected.sort()
 
     def _overlapping(self, event: Event) -> list[Judged]:
         return [each for each in self._judged if each.event.start < event.end and event.start < each.event.end]

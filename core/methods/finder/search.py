@@ -11,7 +11,6 @@ from .candidates import LEAST_BELIEF, Candidate, Decoder
 from .finder import Finder, confidence_of
 from .verifier import Excerpt, seconds_heard_before
 
-
 LONGEST_BLOCK_SECONDS = 6
 _BLOCK_FRAMES = 2_000  # over all channels
 

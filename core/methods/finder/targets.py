@@ -52,14 +52,13 @@ def targets_for(marks: Sequence[Mark], is_known: np.ndarray, design: Design) -> 
             inside = _around(mark.start, mark.start)
             presence = 2 - np.abs(frames[inside] - mark.start - 0.5)
             columns = [mark.label]
-            weights[inside, : design.belief_columns] = _ONSET_WEIGHT
         else:
             inside = _around(mark.start, mark.end)
             edge = min(EDGE_SHARE * (mark.end - mark.start), 1)
             presence = np.minimum(frames[inside] - mark.start, mark.end - frames[inside]) - edge + 0.75
             columns = [mark.label, design.any_column]
-            weights[inside, : design.belief_columns] = 1
         presence = presence.clip(0, 1)
+        weights[inside, _columns_told_by(mark, design)] = _ONSET_WEIGHT if design.is_instant[mark.label] else 1
         for column in columns:
             values[inside, column] = np.maximum(values[inside, column], presence)
         if design.has_bands and not np.isnan(mark.low):
@@ -79,6 +78,19 @@ def targets_for(marks: Sequence[Mark], is_known: np.ndarray, design: Design) -> 
     weights[:_BLIND_FRAMES] = 0
     weights[-_BLIND_FRAMES:] = 0
     return targets
+
+
+def _columns_told_by(mark: Mark, design: Design) -> list[int]:
+    """A token is taken to be no other class, but a box says nothing of the classes that lie in other bands."""
+    columns = list(range(design.belief_columns))
+    if np.isnan(mark.low):
+        return columns
+    low = design.framing.hertz_at(mark.low)
+    high = design.framing.hertz_at(mark.high)
+    for label, traits in enumerate(design.traits):
+        if label != mark.label and traits.band and (traits.band[1] <= low or traits.band[0] >= high):
+            columns.remove(label)
+    return columns
 
 
 def _around(start: float, end: float) -> slice:

@@ -1,6 +1,7 @@
 """Training a finder: scenes → networks → their candidates → the verifier → the threshold."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,7 +25,7 @@ from .finder import Finder
 from .folds import NEVER_HELD_OUT, Folds, make_folds
 from .held_out import try_folds
 from .laying import Laying, Places, empty_place, lay, plan_layings
-from .material import Material, real_material
+from .material import Material, real_materials
 from .mining import Example, Searched, choose_examples
 from .scenes import choose_scenes, is_loose
 from .verifier import Verifier
@@ -33,6 +34,9 @@ _CROPS_IN_BATCH = 8
 _RARE_LOGIT = -3  # a new network starts out believing that the classes are rare
 _NETWORKS_WITHOUT_FOLDS = 2
 _MOST_LOOSE_CLIPS = 1_000
+_USUAL_MOST_HOP = 1_000  # samples
+_USUAL_MOST_TOKEN_FRAMES = 75
+_LEAST_EXAMPLES_OF_A_CLASS = 4
 _LAID_SHARE_WITH_FOLDS = 0.3  # checked audio gives real examples, so fewer need to be made up
 
 
@@ -69,8 +73,8 @@ def train_finder(
 
     Audio that cannot be read is left out and named in `problems`.
     """
-    effort = effort or EFFORT
     classes, design, real, folds = _read(data, problems, progress.part(0, 0.08, "Reading scenes"))
+    effort = _affordable(effort or EFFORT, design, real)
     places = Places(design, effort.strangers)
     making = progress.part(0.08, 0.12, "Making up places")
     synthetic = list(parallel_map(places.material, range(effort.places), making))
@@ -139,13 +143,26 @@ def _read(
     classes = class_names(labelled)
     design = design_for(labelled)
     scenes = choose_scenes(in_recordings, loose, data.checked, design)
-    read = partial(real_material, framing=design.framing, classes=classes)
-    real = [material for _, material in map_skipping(read, scenes, problems, progress.part(0.5, 1))]
+    read = partial(real_materials, framing=design.framing, classes=classes)
+    real = [material for _, own in map_skipping(read, scenes, problems, progress.part(0.5, 1)) for material in own]
     if not any(material.marks for material in real):
         raise EarmarkError("\n".join(["no labelled token can be read", *dict.fromkeys(problems)]))
     folds = make_folds([material.scene for material in real if material.scene])
     real = [replace(material, fold=fold) for material, fold in zip(real, folds.of_scenes, strict=True)]
     return classes, design, real, folds
+
+
+def _affordable(effort: Effort, design: Design, real: Sequence[Material]) -> Effort:
+    """Return an effort with less made-up audio if that would take too much memory or time, as long tokens would."""
+    frame_share = min(_USUAL_MOST_HOP / design.framing.hop, 1)
+    mean_frames = np.mean([min(mark.end - mark.start, len(each.power)) for each in real for mark in each.marks])
+    token_share = min(_USUAL_MOST_HOP * _USUAL_MOST_TOKEN_FRAMES / (design.framing.hop * mean_frames), 1)
+    return effort._replace(
+        places=math.ceil(effort.places * frame_share),
+        empty_places=math.ceil(effort.empty_places * frame_share),
+        layings=math.ceil(effort.layings * token_share),
+        examples=max(math.ceil(effort.examples * token_share), _LEAST_EXAMPLES_OF_A_CLASS * design.belief_columns),
+    )
 
 
 def _sample_of_each_class(clips: Sequence[Token]) -> list[Token]:

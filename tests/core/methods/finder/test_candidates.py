@@ -13,7 +13,7 @@ from earmark.core.methods.front_ends.modulation import ModulationSettings
 from hypothesis import given
 from hypothesis import strategies as st
 
-SPAN = ClassTraits(is_instant=False, has_band=False, shortest_seconds=0.05, typical_seconds=0.2)
+SPAN = ClassTraits(is_instant=False, band=None, shortest_seconds=0.05, typical_seconds=0.2)
 DESIGN = Design(
     framing=Framing(rate=16_000, hop=160, low=30, high=7_000),
     front_end=ModulationSettings(rate=16_000, window=384),
@@ -77,7 +77,9 @@ def test_candidates_do_not_depend_on_the_blocks_and_never_start_in_decided_time(
 
 
 def test_a_detector_event_is_reported_only_if_no_named_event_touches_it():
-    reporter = Reporter(lambda event: Judged(event._replace(best="opinion"), np.zeros(1)))
+    reporter = Reporter(
+        lambda event: Judged(event._replace(best="opinion"), np.zeros(1)), lambda named, rest: False
+    )
     candidates = [
         Event(1, 2, "door", "door", 0.9),
         Event(5, 6, "", "tool", 0.2),

@@ -6,6 +6,7 @@ import pytest
 from earmark.core.dataset.demo import SCENE_SOUNDS
 from earmark.core.methods.finder import training
 from earmark.core.methods.finder.matching import Comparison, score_events
+from earmark.core.methods.finder.training import train_finder
 from support.scenes import named_events
 
 RATE = 16_000
@@ -84,6 +85,13 @@ def test_nothing_is_named_in_a_stream_that_holds_no_sound(boxed, samples):
     assert named_events(boxed, em.Clip(np.array(samples), RATE)) == []
 
 
+def test_a_loud_other_sound_just_after_a_named_one_is_reported(boxed):
+    samples = scene([(4, "low")], 8).samples.copy()
+    samples[round(4.35 * RATE) :][:8_000] += np.random.default_rng(0).normal(0, 0.1, 8_000)
+    events = em.Listener(RATE, 1, boxed, em.DetectorSettings(gap=0.5)).push(samples, last=True)
+    assert [(round(event.end, 1), event.label) for event in events] == [(4.2, "low"), (4.9, "")]
+
+
 def test_the_detectors_settings_govern_only_the_other_sounds(boxed):
     clip = scene([(4, "low"), (4.3, "high")], 8)
     deaf = em.DetectorSettings(sensitivity=0, shortest=5, low=6_000)
@@ -122,3 +130,8 @@ def test_real_finch_syllables_from_five_tokens_of_each_class(data):
         score_events([Comparison(clip.duration, em.load(path).tokens, named_events(em.train(five), clip))]).f1
         > 0.9
     )
+
+
+def test_training_is_repeatable_to_the_byte(least_effort):
+    one, other = (train_finder(em.Dataset(taught(["low", "high"])), []).finder.arrays() for _ in range(2))
+    assert all(np.array_equal(one[name], other[name]) for name in one)
