@@ -83,8 +83,9 @@ def latency(operator):
     pane, delays = operator.page.listen, []
     operator.click("Listen", settle=False)
     operator.until(lambda: pane.verdict.idle == "Listening")
-    heartbeat, began = Heartbeat(), time.monotonic()
+    began = time.monotonic()
     room = operator.card.sound(clip.samples)
+    heartbeat = Heartbeat()
     for start, end, label in truth:
         operator.wait(max(began + start - time.monotonic(), 0))
         pane.verdict.announce("", "")

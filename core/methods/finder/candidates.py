@@ -16,6 +16,7 @@ EDGE_SHARE = 0.1
 # A run is the frames that have the first share of its peak. A dip under the second share ends it, however brief.
 _EDGE_OF_PEAK = 0.5
 _DEEP_DIP_OF_PEAK = 0.15
+_LEAD_OF_PEAK = 0.38  # before its peak a run needs less, because a sound such as a drawer's starts faintly
 _LEAST_PEAK = 0.15
 _SEPARATE_BELIEF = 0.65  # classes that each have this much within one run are separate sounds
 _ONSET_DELAY_FRAMES = 0.5  # an instant's output peaks this long after it
@@ -206,7 +207,7 @@ def _first_of_run(beliefs: np.ndarray, earliest: int, peak: int, dip_frames: int
     """Return the first high frame that no deep or long dip parts from a peak."""
     first = peak
     for frame in range(peak - 1, earliest - 1, -1):
-        if beliefs[frame] >= beliefs[peak] * _EDGE_OF_PEAK:
+        if beliefs[frame] >= beliefs[peak] * _LEAD_OF_PEAK:
             first = frame
         elif beliefs[frame] < beliefs[peak] * _DEEP_DIP_OF_PEAK or first - frame > dip_frames:
             break

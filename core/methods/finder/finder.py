@@ -20,9 +20,8 @@ THRESHOLD = 0.5
 USUAL_MIDPOINT = 0.5
 """The score at that threshold, unless held-out audio shows that another is better."""
 
-# The verifier's say, against the network's, in whether a candidate is a taught sound and in which class it is.
-_SAY_IN_FINDING = 0.6
-_SAY_IN_NAMING = 0.9
+_SAY_IN_FINDING = 0.6  # the verifier's, against the networks', in whether a candidate is a taught sound
+_MOST_LENIENT_SCORE = 0.6  # the benefit of the doubt may name a sound, but never makes it look certain
 _DOUBT_POWER = (
     0.5  # a score is multiplied by this power of its class's share, since doubt between classes is common
 )
@@ -72,13 +71,15 @@ class Finder:
                 features = describe(self.design, excerpt, candidate.start, candidate.end)
             verdict = self.verifier.scores(features)
             belief += _SAY_IN_FINDING * (1 - verdict[classes] - belief)
-            shares += _SAY_IN_NAMING * (_shares(verdict[:classes], self.design) - shares)
+            shares = _shares(verdict[:classes], self.design)
         if candidate.label is not None:
             shares = np.arange(classes) == candidate.label
         scores = np.minimum(belief * shares**_DOUBT_POWER, 1)
         if self.is_instant(candidate):
             return scores
-        return expit(logit(scores) + excerpt.leniency(candidate, self.design.framing))
+        best = float(scores.max())
+        lenient = min(expit(logit(best) + excerpt.leniency(candidate, self.design.framing)), _MOST_LENIENT_SCORE)
+        return scores * max(lenient / best, 1)
 
     def event_of(self, candidate: Candidate, scores: np.ndarray) -> Event:
         """Return a candidate as an event with its best class. Its label is left for a threshold to decide."""

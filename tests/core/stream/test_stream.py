@@ -205,5 +205,5 @@ def test_bearings_of_delayed_clips_and_none_where_there_is_no_support():
 @pytest.mark.skipif(not os.environ.get("EARMARK_THOROUGH"), reason="it trains eleven finders")
 def test_real_scenes_and_a_quiet_screen(data, full_effort):
     office = load_source(data / "office")
-    assert held_out_scene_score(office, 20).f1 >= 0.94 and held_out_scene_score(office, 6).f1 >= 0.88
+    assert held_out_scene_score(office, 20).f1 >= 0.94 and held_out_scene_score(office, 6).f1 >= 0.9
     assert named_events(train(office), drifting_noise(300)) == []
