@@ -26,6 +26,6 @@ with tempfile.TemporaryDirectory() as name, operator_at_window(Path(name)) as op
     keep("train")
     operator.click("Live")
     operator.click("Play a synthetic scene", settle=False)
-    operator.wait(11.8)
+    operator.wait(21.4)
     keep("live")
     operator.click("Stop")
