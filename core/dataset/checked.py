@@ -43,6 +43,17 @@ class CheckedStretch(NamedTuple):
         return self.end - self.start
 
 
+def merged_spans(spans: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Return some starts and ends in order, with the spans that overlap or touch made into one."""
+    merged: list[tuple[float, float]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
+        else:
+            merged.append((start, end))
+    return merged
+
+
 def without_spans(stretches: Iterable[CheckedStretch], tokens: Iterable[Token]) -> list[CheckedStretch]:
     """Return the parts of some stretches that no token overlaps in time, whatever its channel and band."""
     spans: dict[str, list[tuple[float, float]]] = defaultdict(list)

@@ -1,13 +1,13 @@
 """Measuring how well a model's finder finds its classes in checked audio."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..common.errors import EarmarkError
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
+from ..dataset.checked import merged_spans
 from ..dataset.dataset import Dataset, as_dataset
 from ..dataset.recording import Recording
 from ..dataset.token import Token
@@ -118,7 +118,7 @@ def _search_all(finder: Finder, test: Dataset, problems: list[str], progress: Pr
     for token in test.tokens:
         if token.label in finder.classes:
             tokens[token.recording.digest].append(token)
-    checked = [_Checked(recording, _joined(spans[key]), tokens[key]) for key, recording in recordings.items()]
+    checked = [_Checked(recording, merged_spans(spans[key]), tokens[key]) for key, recording in recordings.items()]
 
     def search(each: _Checked) -> Tested:
         return _search_one(finder, each, progress.quiet())
@@ -145,14 +145,3 @@ def _search_one(finder: Finder, checked: _Checked, progress: Progress) -> Tested
     unheard = [token for token in checked.tokens if not token.is_testable]
     seconds = sum(end - start for start, end in checked.spans)
     return Tested(recording, seconds, true, unheard, events)
-
-
-def _joined(spans: Sequence[Span]) -> list[Span]:
-    """Return some spans in order, with those that overlap made into one."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(joined[-1][1], end))
-        else:
-            joined.append((start, end))
-    return joined

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...dataset.checked import CheckedStretch
+from ...dataset.checked import CheckedStretch, merged_spans
 from ...dataset.recording import Recording
 from ...dataset.token import Token, class_names
 from .design import Design
@@ -118,17 +118,17 @@ def _scenes_of(contents: _Contents, scene_seconds: float, design: Design) -> Ite
     latest_ends = list(accumulate((token.end for token in tokens), max))
     context = _CONTEXT_FRAMES * frame_seconds
     around_tokens = [(token.start - context, token.end + context) for token in tokens]
-    wanted = _clipped(_merged([*around_tokens, *contents.checked]), 0, recording.duration)
+    wanted = _clipped(merged_spans([*around_tokens, *contents.checked]), 0, recording.duration)
     edge = _EDGE_FRAMES * frame_seconds
     uncuttable = [(token.start, token.start if token.is_instant else token.end) for token in tokens if token.label]
 
-    for start, end in _cut(wanted, _merged(uncuttable), scene_seconds, edge, design.longest_seconds):
+    for start, end in _cut(wanted, merged_spans(uncuttable), scene_seconds, edge, design.longest_seconds):
         nearby = tokens[bisect_left(latest_ends, start) : bisect_left(starts, end)]
         inside = [token for token in nearby if token.end > start]
         checked = _clipped(contents.checked, start, end)
         labelled = [token for token in inside if token.label]
         rejected = [token for token in inside if token.is_background]
-        known = _clipped(_merged([*checked, *((token.start, token.end) for token in rejected)]), start, end)
+        known = _clipped(merged_spans([*checked, *((token.start, token.end) for token in rejected)]), start, end)
         if labelled or known:
             yield Scene(recording, None, start, end, labelled, rejected, known, is_tested=bool(checked))
 
@@ -136,7 +136,7 @@ def _scenes_of(contents: _Contents, scene_seconds: float, design: Design) -> Ite
 def on_channel(scene: Scene, channel: int, own: list[Token], channels_taken: int) -> Scene:
     """Return one channel of a scene, with its `own` tokens. The others may be faintly heard there, or may not."""
     elsewhere = [(token.start, token.end) for token in scene.tokens if token not in own]
-    known = _without(scene.known, _merged(elsewhere))
+    known = _without(scene.known, merged_spans(elsewhere))
     return replace(scene, channel=channel, tokens=own, known=known, channels_taken=channels_taken)
 
 
@@ -159,16 +159,6 @@ def _cut(spans: list[Span], uncuttable: list[Span], seconds: float, edge: float,
             yield start, cut
             start = cut
         yield start, end
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(merged[-1][1], end))
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _clipped(spans: Iterable[Span], first: float, last: float) -> list[Span]:
