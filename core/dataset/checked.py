@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..dsp.event import Event
 from .recording import Recording
 from .token import Token
 
@@ -41,6 +42,17 @@ class CheckedStretch(NamedTuple):
     def duration(self) -> float:
         """The length in seconds."""
         return self.end - self.start
+
+
+def moment_of(sound: Token | Event, is_instant: bool) -> float:
+    """Return the time that decides whether a sound is in a stretch: an instant's start, or a span's middle."""
+    return sound.start if is_instant else (sound.start + sound.end) / 2
+
+
+def lies_in(spans: Iterable[tuple[float, float]], sound: Token | Event, is_instant: bool) -> bool:
+    """Whether a sound belongs to one of some starts and ends."""
+    moment = moment_of(sound, is_instant)
+    return any(start <= moment < end for start, end in spans)
 
 
 def merged_spans(spans: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:

@@ -7,7 +7,7 @@ from ..common.errors import EarmarkError
 from ..common.parallel import map_skipping
 from ..common.progress import SILENT, Progress
 from ..common.skipping import raise_unless_skipping
-from ..dataset.checked import merged_spans
+from ..dataset.checked import lies_in, merged_spans
 from ..dataset.dataset import Dataset, as_dataset
 from ..dataset.recording import Recording
 from ..dataset.token import Token
@@ -34,11 +34,6 @@ class _Checked(NamedTuple):
     spans: list[Span]
     tokens: list[Token]
 
-    def holds(self, start: float, end: float) -> bool:
-        """Whether the middle of a span has been checked."""
-        middle = (start + end) / 2
-        return any(first <= middle < last for first, last in self.spans)
-
 
 def evaluate_finder(
     data: Dataset,
@@ -56,7 +51,7 @@ def evaluate_finder(
     ----------
     data : Dataset
         One class is enough. Without `test`, at least 8 of its tokens must lie in its checked stretches, and each
-        part of those is tested in turn. Very long ones are tested on an even sample.
+        part of those is tested in turn. Very long ones are tested on a sample.
     method : str or Method
         The model's method. Every method has the same finder, so this decides only which tokens can be used.
     test : Dataset, optional
@@ -134,13 +129,13 @@ def _search_one(finder: Finder, checked: _Checked, progress: Progress) -> Tested
         progress.check()
         for event in advance.events:
             is_instant = finder.design.is_instant[finder.classes.index(event.best)]
-            if checked.holds(event.start, event.start if is_instant else event.end):
+            if lies_in(checked.spans, event, is_instant):
                 events.append(event)
         if advance.seconds >= last_end:
             break
     true = []
     for token in checked.tokens:
-        if token.is_testable and checked.holds(token.start, token.start if token.is_instant else token.end):
+        if token.is_testable and lies_in(checked.spans, token, token.is_instant):
             true.append(token)
     unheard = [token for token in checked.tokens if not token.is_testable]
     seconds = sum(end - start for start, end in checked.spans)

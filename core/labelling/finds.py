@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ..dataset.checked import moment_of
 from ..dataset.proposal import Proposal, proposal_at
 from ..dataset.token import Token, fitted_band
 from ..dsp.event import Event
@@ -68,7 +69,7 @@ class Settled:
         """Whether a find is in a checked stretch, was rejected, or has been labelled or proposed already."""
         event = find.event
         is_instant = event.label in self._instant_classes
-        moment = event.start if is_instant else (event.start + event.end) / 2
+        moment = moment_of(event, is_instant)
         if self._checked[find.recording_id].under(Event(moment, moment)):
             return True
         return self._sounds[find.recording_id].holds(event, is_instant)

@@ -60,16 +60,6 @@ class Network:
             layers.append(Layer(shape, weights.astype(np.float32), np.zeros(shape.outputs, np.float32)))
         return cls(layers)
 
-    @property
-    def lookahead(self) -> int:
-        """How many later frames an output depends on."""
-        return sum(max(layer.shape.offsets) for layer in self.layers)
-
-    @property
-    def lookback(self) -> int:
-        """How many earlier frames an output depends on."""
-        return -sum(min(layer.shape.offsets) for layer in self.layers)
-
     def outputs(self, images: np.ndarray) -> np.ndarray:
         """From float32 (sequences, frames, bands, channels), return (sequences, frames, outputs)."""
         signal = np.ascontiguousarray(images)

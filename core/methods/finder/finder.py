@@ -64,19 +64,15 @@ class Finder:
     def scores(self, candidate: Candidate, excerpt: Excerpt, features: np.ndarray | None = None) -> np.ndarray:
         """Return a candidate's score for each class, from 0 to 1. `features` are its own, if they are at hand."""
         classes = len(self.classes)
-        belief = candidate.belief
-        shares = _shares(candidate.outputs[:classes], self.design)
-        if self.verifier is not None and not self.is_instant(candidate):
-            if features is None:
-                features = describe(self.design, excerpt, candidate.start, candidate.end)
-            verdict = self.verifier.scores(features)
-            belief += _SAY_IN_FINDING * (1 - verdict[classes] - belief)
-            shares = _shares(verdict[:classes], self.design)
-        if candidate.label is not None:
-            shares = np.arange(classes) == candidate.label
+        own_class = np.arange(classes) == candidate.label
+        if self.verifier is None or self.is_instant(candidate):
+            return candidate.belief * own_class
+        if features is None:
+            features = describe(self.design, excerpt, candidate.start, candidate.end)
+        verdict = self.verifier.scores(features)
+        belief = candidate.belief + _SAY_IN_FINDING * (1 - verdict[classes] - candidate.belief)
+        shares = _shares(verdict[:classes], self.design) if candidate.label is None else own_class
         scores = np.minimum(belief * shares**_DOUBT_POWER, 1)
-        if self.is_instant(candidate):
-            return scores
         best = float(scores.max())
         lenient = min(expit(logit(best) + excerpt.leniency(candidate, self.design.framing)), _MOST_LENIENT_SCORE)
         return scores * max(lenient / best, 1)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
+from ...dataset.checked import lies_in
 from ...dataset.token import Token
 from .scenes import Scene
 
@@ -63,9 +64,7 @@ def tested_tokens(scene: Scene) -> list[Token]:
     if not scene.is_tested:
         return []
     testable = [token for token in scene.tokens if token.is_testable]
-    return [
-        token for token in testable if scene.knows(token.start, token.start if token.is_instant else token.end)
-    ]
+    return [token for token in testable if lies_in(scene.known, token, token.is_instant)]
 
 
 def _groups(scenes: Sequence[Scene]) -> list[list[Scene]]:

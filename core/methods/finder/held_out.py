@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...dataset.checked import lies_in
 from .event_test import EventTest, Tested
 from .finder import USUAL_MIDPOINT, Finder, confidence_of
 from .folds import tested_tokens
@@ -49,11 +50,11 @@ def _tested(searched: Searched, finder: Finder) -> Tested:
     for candidate in searched.candidates:
         is_instant = finder.is_instant(candidate)
         features = None
-        if finder.verifier is not None and not is_instant:
+        if not is_instant:
             features = searched.features(candidate.start, candidate.end)
         scores = finder.scores(candidate, searched.excerpt, features)
         event = finder.event_of(candidate, scores).shifted(scene.start)
-        if scene.knows(event.start, event.start if is_instant else event.end):
+        if lies_in(scene.known, event, is_instant):
             end = min(event.end, scene.recording.duration)
             events.append(event._replace(end=end, channel=scene.channel, confidence=float(scores.max())))
     unheard = [token for token in scene.tokens if not token.is_testable]

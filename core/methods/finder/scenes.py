@@ -61,11 +61,6 @@ class Scene:
     def duration(self) -> float:
         return self.end - self.start
 
-    def knows(self, start: float, end: float) -> bool:
-        """Whether the middle of a span lies in this scene, where all is known."""
-        middle = (start + end) / 2
-        return any(first <= middle < last for first, last in self.known)
-
 
 class _Contents(NamedTuple):
     """What is known of one recording."""
